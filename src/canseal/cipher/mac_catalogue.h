@@ -1,0 +1,33 @@
+// Every plain MAC of the library: it authenticates a stream in Mode::Auth and hides nothing. The
+// sketches, the tests and the host tool take their list from here.
+//
+// A MAC is a class that holds a key, and whatever follows from the key alone:
+//
+//   static constexpr uint8_t kKeyBytes, kNonceBytes, kTagBytes;  // from MacSizes
+//   static constexpr size_t kLongestMessage;
+//   static constexpr CipherUse kUse;
+//   void setKey(const uint8_t* key);
+//   bool authenticate(const uint8_t* message, size_t length, uint8_t* tag,
+//                     uint8_t tagLength) const;
+//
+// authenticate writes the first tagLength bytes (1 to kTagBytes) of the algorithm's own tag. It
+// returns false, and writes nothing, if the message is longer than kLongestMessage.
+//
+// A frame's tag is that of nonce (12 bytes) and payload (0 to 4 bytes), made in two steps so that
+// the first can run while the node is idle:
+//
+//   struct State;  // one frame in progress; plain bytes, copyable
+//   void start(State&, const uint8_t* nonce) const;
+//   void finish(State&, const uint8_t* payload, uint8_t length, uint8_t* tag,
+//               uint8_t tagLength) const;
+//
+// Here tagLength is 1 to 8, and finish leaves the State all zeros. Poly1305 alone differs from
+// authenticate in these steps: its key must serve only once, so start makes one from the nonce.
+// The rules on secrets are those of catalogue.h.
+#pragma once
+
+// MAC(class, name, key bytes, family, use, caveat), as in catalogue.h.
+// clang-format off
+#define CANSEAL_MACS(MAC) \
+  /* end of the catalogue */
+// clang-format on
