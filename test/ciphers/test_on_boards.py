@@ -38,11 +38,6 @@ def run_on(board, variant) -> boards.Run:
     return boards.run(variant, board, jobs)
 
 
-def assert_same_cycles(run, jobs):
-    cycles = [run.outcomes[job].cycles for job in jobs]
-    assert cycles == [cycles[0]] * len(jobs), str(jobs[0])
-
-
 @pytest.mark.parametrize("board", ["uno", "mega"])
 def test_gives_the_hosts_bytes_and_wipes_its_state(variant, board):
     run = run_on(board, variant)
@@ -60,8 +55,8 @@ def test_keeps_the_calling_convention(variant):
 def test_each_step_takes_the_same_cycles_for_any_secret(variant):
     shapes = cases.timed_messages(variant)
     for jobs in shapes.values():
-        assert_same_cycles(run_on("uno", variant), jobs)
-    assert_same_cycles(run_on("mega", variant), shapes["frame"])
+        run_on("uno", variant).assert_same_cycles(jobs)
+    run_on("mega", variant).assert_same_cycles(shapes["frame"])
 
 
 def test_frames_follow_the_format_and_only_true_ones_open(variant):
@@ -81,7 +76,7 @@ def test_frames_follow_the_format_and_only_true_ones_open(variant):
 
 def test_seal_and_open_take_the_same_cycles_for_any_secret(variant):
     for jobs in cases.frames(variant):
-        assert_same_cycles(run_on("uno", variant), jobs)
+        run_on("uno", variant).assert_same_cycles(jobs)
 
 
 def test_stays_in_budget(variant):

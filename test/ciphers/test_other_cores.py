@@ -8,15 +8,10 @@ from support.ciphers.families import FAMILIES
 pytestmark = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
 
 
-def routines_for(family, mcu):
-    compiler = ("avr-g++", f"-mmcu={mcu}", "-Wa,--fatal-warnings")
-    return sorted(boards.routines(tools.objects(family, ".S", *compiler)))
-
-
 def test_every_routine_assembles_for_the_core_of_the_atmega4809(family):
     on_uno = boards.routines(tools.objects(family, ".S", *boards.UNO))
-    assert routines_for(family, "avrxmega3") == sorted(on_uno)
+    assert boards.routines_for(family, "avrxmega3") == sorted(on_uno)
 
 
 def test_kernels_stand_aside_on_a_core_without_mul_and_call(family):
-    assert routines_for(family, "attiny85") == []
+    assert boards.routines_for(family, "attiny85") == []

@@ -10,6 +10,7 @@
 extern "C" {
 extern const uint8_t probeJobs[] PROGMEM;
 extern uint8_t probeClobbers;  // counted by register_guards.S
+extern uint8_t freeMemoryStart __asm__("__heap_start");
 }
 
 namespace platform {

@@ -4,9 +4,12 @@
 
 #include "board_platform.h"
 #include "frame_job.h"
+#include "jobs.h"
 #include "subject.h"
 
-extern "C" uint8_t freeMemoryStart __asm__("__heap_start");
+#ifdef PROBE_MAC
+#include "mac_stack_job.h"
+#endif
 
 ISR(TIMER1_OVF_vect) {
   platform::overflows = platform::overflows + 1;
@@ -27,7 +30,7 @@ __attribute__((always_inline)) inline void spend100001Cycles() {
                    : "r24", "r25");
 }
 
-#ifndef __AVR_ATmega2560__
+#if !defined(__AVR_ATmega2560__) && !defined(PROBE_MAC)
 __attribute__((noinline)) uint16_t stackOf(void (*call)()) {
   constexpr uint8_t kPaint = 0xc5;
   volatile uint8_t* const top = reinterpret_cast<uint8_t*>(SP);
@@ -43,6 +46,12 @@ __attribute__((noinline)) uint16_t stackOf(void (*call)()) {
 #endif
 
 void runJob(uint8_t options) {
+#ifdef PROBE_MAC
+  if ((options & probe::WatchedStack) != 0) {
+    probe::MacStackJob<canseal::PROBE_CIPHER>::run();
+    return;
+  }
+#endif
 #ifdef __AVR_ATmega2560__
   // Moves every buffer, so that each crosses a 256-byte boundary in some job.
   static uint8_t shift;
@@ -52,7 +61,7 @@ void runJob(uint8_t options) {
     probe::runMessage<canseal::portable::PROBE_CIPHER>(options);
     return;
   }
-#else
+#elif !defined(PROBE_MAC)
   if ((options & probe::WholeFrame) != 0) {
     probe::putNumber(stackOf(probe::runFrame<canseal::PROBE_CIPHER>));
     return;

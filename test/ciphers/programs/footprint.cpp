@@ -1,4 +1,4 @@
-// The least program that uses every step of a cipher, on arguments that the compiler cannot know.
+// The least program that uses every step of a frame, on arguments that the compiler cannot know.
 // With PROBE_NOTHING it is the same program without the cipher.
 #include <avr/io.h>
 
@@ -14,12 +14,16 @@ int main() {
   const uint8_t tagLength = TCNT0;
   cipher.setKey(bytes);
   cipher.start(state, bytes);
+#ifdef PROBE_MAC
+  cipher.finish(state, bytes, length, bytes, tagLength);
+#else
   cipher.absorb(state, bytes, length, tagLength != 0);
   if (TCNT0 != 0) {
     cipher.encrypt(state, bytes, bytes, length, bytes, tagLength);
   } else {
     cipher.decrypt(state, bytes, bytes, length, bytes, tagLength);
   }
+#endif
 #endif
   return 0;
 }

@@ -3,7 +3,7 @@
 
 #include "canseal/protocol/opener.h"
 #include "canseal/protocol/sealer.h"
-#include "message_job.h"
+#include "job_io.h"
 
 namespace probe {
 

@@ -41,7 +41,7 @@ class Buffer {
 
 }  // namespace platform
 
-#include "message_job.h"
+#include "jobs.h"
 #include "subject.h"
 
 template <class Cipher>

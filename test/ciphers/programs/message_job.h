@@ -1,56 +1,13 @@
 // One message through a cipher's public steps, on any platform. support/ciphers/jobs.py writes the
-// job and reads the answer; the platform's header, which comes first, supplies namespace
-// `platform`.
+// job and reads the answer.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
 #include <string.h>
 
 #include "canseal/base/cipher_use.h"
+#include "job_io.h"
 
 namespace probe {
-
-enum Option : uint8_t {
-  InPlace = 1,
-  FromStreamCache = 2,
-  Forged = 4,  // the first ciphertext bit is flipped before decryption
-  Interrupted = 8,
-  Portable = 16,
-  WholeFrame = 32,
-  End = 128,
-};
-
-constexpr size_t kLongestInput = 275;
-
-inline void putHex(const uint8_t* bytes, size_t length) {
-  for (size_t i = 0; i != length; ++i) {
-    for (uint8_t shift = 8; shift != 0;) {
-      shift -= 4;
-      const uint8_t digit = bytes[i] >> shift & 15;
-      platform::put(static_cast<char>(digit < 10 ? '0' + digit : 'a' - 10 + digit));
-    }
-  }
-  platform::put(',');
-}
-
-// Numbers travel least significant byte first.
-template <class Number>
-void putNumber(Number number) {
-  putHex(reinterpret_cast<const uint8_t*>(&number), sizeof number);
-}
-
-template <class Number>
-Number readNumber() {
-  Number number;
-  platform::read(&number, sizeof number);
-  return number;
-}
-
-template <class Step>
-void timed(const Step& step) {
-  putNumber(platform::cyclesOf(step));
-}
 
 template <class Cipher, class = void>
 struct Starter {
@@ -108,14 +65,6 @@ __attribute__((noinline)) void prepare(Cipher& cipher, typename Cipher::State& s
   timed([&] { cipher.absorb(state, associated.data(), length, payloadFollows); });
 }
 
-inline bool isZero(const void* memory, size_t size) {
-  uint8_t bits = 0;
-  for (size_t i = 0; i != size; ++i) {
-    bits |= static_cast<const uint8_t*>(memory)[i];
-  }
-  return bits == 0;
-}
-
 // Encrypts with `prepared`, and decrypts the result with a copy of it.
 template <class Cipher>
 __attribute__((noinline)) void finish(const Cipher& cipher, typename Cipher::State& prepared,
@@ -169,17 +118,7 @@ __attribute__((noinline)) void runMessage(uint8_t options) {
 
 template <class Cipher>
 void describe() {
-  const size_t facts[] = {Cipher::kKeyBytes,
-                          Cipher::kNonceBytes,
-                          Cipher::kTagBytes,
-                          static_cast<size_t>(Cipher::kUse),
-                          Starter<Cipher>::kHasCache,
-                          sizeof(Cipher),
-                          sizeof(typename Cipher::State)};
-  for (const size_t fact : facts) {
-    putNumber(fact);
-  }
-  platform::put('\n');
+  putFacts<Cipher>(Starter<Cipher>::kHasCache, static_cast<size_t>(-1));
 }
 
 }  // namespace probe

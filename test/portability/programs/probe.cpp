@@ -31,7 +31,7 @@ class Buffer {
 
 }  // namespace platform
 
-#include "../../ciphers/programs/message_job.h"
+#include "../../ciphers/programs/jobs.h"
 #include "../../ciphers/programs/subject.h"
 
 template <class Cipher>

@@ -15,7 +15,7 @@ from canseal.boards import BOARDS
 from canseal.firmware.image_size import ImageSize
 from support import avr
 from support.ciphers import tools
-from support.ciphers.families import Family, Variant
+from support.ciphers.families import Algorithm, Family
 from support.ciphers.jobs import Facts, encode_all, fields, number
 
 UNO = ("avr-g++", "-mmcu=atmega328p", *avr.FLAGS)
@@ -32,12 +32,21 @@ class Run:
     clobbered_a_register: bool
     interrupts: int
 
+    def assert_same_cycles(self, jobs: Sequence) -> None:
+        cycles = [self.outcomes[job].cycles for job in jobs]
+        assert cycles == [cycles[0]] * len(jobs), f"{jobs[0]}: {cycles}"
+
 
 def routines(objects: Sequence[Path]) -> list[str]:
     """The global symbols in code sections."""
     table = tools.call("avr-objdump", "--syms", *objects) if objects else ""
     rows = map(str.split, table.splitlines())
     return [row[-1] for row in rows if row[1:2] == ["g"] and row[-3].startswith(".text")]
+
+
+def routines_for(family: Family, mcu: str) -> list[str]:
+    compiler = ("avr-g++", f"-mmcu={mcu}", "-Wa,--fatal-warnings")
+    return sorted(routines(tools.objects(family, ".S", *compiler)))
 
 
 def uno_objects(family: Family) -> list[Path]:
@@ -56,7 +65,7 @@ def _guarded_kernels(family: Family, scratch: Path) -> list:
     return [*guards, *(scratch / kernel.name for kernel in kernels)]
 
 
-def _link(variant: Variant, board: str, scratch: Path) -> Path:
+def _link(variant: Algorithm, board: str, scratch: Path) -> Path:
     family, elf = variant.family, scratch / "probe.elf"
     if board == "uno":
         command = [*UNO, *uno_objects(family)]
@@ -80,7 +89,7 @@ def _cycle_reader(calibration: str):
     return lambda count: (number(count) >> 16) * period + (number(count) & 0xFFFF) - empty
 
 
-def run(variant: Variant, board: str, jobs: Sequence) -> Run:
+def run(variant: Algorithm, board: str, jobs: Sequence) -> Run:
     jobs = list(dict.fromkeys(jobs))
     with tempfile.TemporaryDirectory() as scratch:
         (Path(scratch) / "jobs.bin").write_bytes(encode_all(jobs))
@@ -112,6 +121,6 @@ def empty_footprint() -> ImageSize:
 
 
 @cache
-def flash_bytes(variant: Variant) -> int:
+def flash_bytes(variant: Algorithm) -> int:
     flags = tools.subject_flags(variant.family, variant.cpp_class)
     return footprint(flags, uno_objects(variant.family)).over(empty_footprint()).flash_bytes

@@ -29,6 +29,7 @@ class Family:
     name: str
     header: str
     classes: tuple[str, ...]
+    is_mac: bool = False
 
     def folders(self) -> list[Path]:
         return with_included_folders((CIPHERS / self.header).parent)
@@ -38,20 +39,26 @@ class Family:
 
 
 @dataclass(frozen=True, eq=False)
-class Variant:
+class Algorithm:
+    """What a cipher and a MAC have in common."""
+
     family: Family
     name: str
     cpp_class: str
-    sha256: str
     frame_cycles: int
     last_step_cycles: int
     flash_bytes: int
-    raw_key_cycles: dict[str, int] = field(default_factory=dict)
-    counting_from: dict[str, int] = field(default_factory=dict)
-    published: list[dict[str, str]] = field(default_factory=list)
 
     def __str__(self) -> str:
         return self.name
+
+
+@dataclass(frozen=True, eq=False)
+class Variant(Algorithm):
+    sha256: str
+    raw_key_cycles: dict[str, int] = field(default_factory=dict)
+    counting_from: dict[str, int] = field(default_factory=dict)
+    published: list[dict[str, str]] = field(default_factory=list)
 
 
 def _read(path: Path) -> list[Variant]:

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from support.ciphers import tools
-from support.ciphers.families import Family, Variant
-from support.ciphers.jobs import Facts, Message, Outcome, encode_all
+from support.ciphers.families import Algorithm, Family
+from support.ciphers.jobs import Facts, encode_all
 
 COMPILER = ("g++", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
@@ -19,15 +19,15 @@ def _probe(family: Family) -> Path:
     return tools.made_once(family.name, folders, command, lambda to: tools.call(*command, "-o", to))
 
 
-def _lines(variant: Variant, jobs: Sequence[Message]) -> list[str]:
+def _lines(variant: Algorithm, jobs: Sequence) -> list[str]:
     output = tools.call(_probe(variant.family), variant.cpp_class, stdin=encode_all(jobs))
     return output.splitlines()
 
 
 @cache
-def facts(variant: Variant) -> Facts:
+def facts(variant: Algorithm) -> Facts:
     return Facts.read(_lines(variant, [])[0])
 
 
-def run(variant: Variant, jobs: Sequence[Message]) -> list[Outcome]:
+def run(variant: Algorithm, jobs: Sequence) -> list:
     return [job.read(line) for job, line in zip(jobs, _lines(variant, jobs)[1:], strict=True)]

@@ -1,4 +1,4 @@
-"""What the probe programs are asked, and what they answer. See programs/message_job.h."""
+"""What the probe programs are asked, and what they answer. See message_job.h in ciphers/programs."""
 
 import struct
 from dataclasses import dataclass, field
@@ -17,6 +17,7 @@ class Option(IntFlag):
     INTERRUPTED = 8
     PORTABLE = 16
     WHOLE_FRAME = 32
+    WATCHED_STACK = 64
     END = 128
 
 
@@ -36,6 +37,7 @@ class Facts(NamedTuple):
     has_stream_cache: bool
     object_bytes: int
     state_bytes: int
+    longest_message: int
 
     @classmethod
     def read(cls, line: str) -> "Facts":

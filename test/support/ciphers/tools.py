@@ -58,4 +58,5 @@ def subject_flags(family: Family, cpp_class: str = "") -> list[str]:
         f'-DPROBE_HEADER="canseal/cipher/{family.header}"',
         f"-DPROBE_CIPHER={cpp_class}",
         f"-DPROBE_CIPHERS(CIPHER)={classes}",
+        *(["-DPROBE_MAC"] if family.is_mac else []),
     ]
