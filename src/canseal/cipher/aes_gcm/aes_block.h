@@ -39,6 +39,8 @@ class BlockCipher {
                 "an AES key has 16, 24 or 32 bytes");
 
  public:
+  static constexpr uint8_t kRounds = KeyBytes / kWordBytes + 6;
+
   constexpr BlockCipher() : roundKeys_{} {}
 
   void setKey(const uint8_t* key) {
@@ -70,9 +72,10 @@ class BlockCipher {
     Core::encrypt(roundKeys_, kRounds, in, out);
   }
 
- private:
-  static constexpr uint8_t kRounds = KeyBytes / kWordBytes + 6;
+  // For a mode that has a kernel of its own.
+  const uint8_t* roundKeys() const { return roundKeys_; }
 
+ private:
   uint8_t roundKeys_[kBlockBytes * (kRounds + 1)];
 };
 

@@ -1,22 +1,11 @@
-// The AES block function for 8-bit AVR. It indexes tables by secrets, which takes constant time
-// because the AVR has no cache.
-//
-//   r10..r25  BLOCK  byte i in r10+i, so a column is four registers in a row
-//   r0        TEMP
-//   r1        ROUNDS left to run
-//   r26, r27  X      the output
-//   r28, r29  Y      the round key
-//   r30, r31  Z      table look-ups
+// The AES block function for 8-bit AVR. The register plan is in aes_avr_macros.inc.
 #include "../common/avr_kernels.h"
 
 #if CANSEAL_AVR_KERNELS
-#include "../common/avr_kernel_macros.inc"
-
-.equ BLOCK, 10
-.equ TEMP, 0
-.equ ROUNDS, 1
+#include "aes_avr_macros.inc"
 
 // The S-box, then each byte times x.
+.global canseal_aes_tables
 flash_table canseal_aes_tables, 256
   .byte 0x63,0x7c,0x77,0x7b,0xf2,0x6b,0x6f,0xc5,0x30,0x01,0x67,0x2b,0xfe,0xd7,0xab,0x76
   .byte 0xca,0x82,0xc9,0x7d,0xfa,0x59,0x47,0xf0,0xad,0xd4,0xa2,0xaf,0x9c,0xa4,0x72,0xc0
@@ -36,56 +25,6 @@ flash_table canseal_aes_tables, 256
   .byte 0x8c,0xa1,0x89,0x0d,0xbf,0xe6,0x42,0x68,0x41,0x99,0x2d,0x0f,0xb0,0x54,0xbb,0x16
   each 256, .byte (i << 1) ^ ((i >> 7) * 0x11b)
 
-// AddRoundKey and SubBytes for one byte, which may land in another register.
-.macro substitute to, byte
-  ldd r30, Y+\byte
-  eor r30, BLOCK+\byte
-  lpm \to, Z
-.endm
-
-// The same for a cycle of ShiftRows, in which each byte takes the place of the one before.
-.macro substitute_cycle first, others:vararg
-  substitute TEMP, \first
-  .set vacant, BLOCK+\first
-  .irp byte, \others
-    substitute vacant, \byte
-    .set vacant, BLOCK+\byte
-  .endr
-  mov vacant, TEMP
-.endm
-
-// byte ^= all ^ x * (what is in r30)
-.macro mix_byte byte, all
-  lpm r30, Z
-  eor \byte, r30
-  eor \byte, \all
-.endm
-
-// MixColumns keeps the sum of a column, so the last byte is that sum less the other three.
-.macro mix_column first
-  .set all, \first+3
-  eor all, \first+2
-  mov TEMP, all
-  eor all, \first+1
-  eor all, \first
-  .irp row, 0,1
-    mov r30, \first+\row
-    eor r30, \first+\row+1
-    mix_byte \first+\row, all
-  .endr
-  mov r30, TEMP
-  mix_byte \first+2, all
-  .irp row, 0,1,2
-    eor all, \first+\row
-  .endr
-.endm
-
-.macro store_with_key byte
-  ld TEMP, Y+
-  eor TEMP, BLOCK+\byte
-  st X+, TEMP
-.endm
-
 // void (const uint8_t* roundKeys r24, uint8_t rounds r22, const uint8_t* in r20, uint8_t* out r18)
 routine canseal_aes_encrypt
   save_registers BLOCK
@@ -96,20 +35,13 @@ routine canseal_aes_encrypt
   each 16, ld BLOCK+i, Z+
 
 .Lround:
-  ldi r31, hi8(canseal_aes_tables)
-  each 4, substitute BLOCK+4*i, 4*i
-  substitute_cycle 1, 5, 9, 13
-  substitute_cycle 2, 10
-  substitute_cycle 6, 14
-  substitute_cycle 3, 15, 11, 7
-  adiw r28, 16
+  substitute_block
   dec ROUNDS
   brne .Lmix
   each 16, store_with_key i
   rjmp .Ldone
 .Lmix:
-  inc r31
-  each 4, mix_column BLOCK+4*i
+  mix_block
   rjmp .Lround
 
 .Ldone:

@@ -129,6 +129,25 @@
   each 8, ror \row+7-i
 .endm
 
+.macro rotate_left row, zero
+  lsl \row
+  each 7, rol \row+1+i
+  adc \row, \zero
+.endm
+
+// x0 = y0 ^ (y0 >>> 19) ^ (y0 >>> 28) = y0 ^ (((y0 <<< 1) ^ (y0 >>> 8)) <<< 4 >>> 24), where
+// multiplying by 16 moves four bits at once. Frees BANK_C.
+.macro diffuse_x0 zero, sixteen
+  copy_row BANK_A, BANK_C
+  rotate_left BANK_C, \zero
+  xor_row BANK_C, BANK_A, 1
+  .irp byte, 0,1,2,3,4,5,6,7
+    mul BANK_C+\byte, \sixteen
+    eor BANK_A+((\byte-3)&7), r0
+    eor BANK_A+((\byte-2)&7), r1
+  .endr
+.endm
+
 // row ^= (row >>> 10) ^ (row >>> 17): two bytes and one bit, then one byte and two bits.
 .macro diffuse_x3 row, spare_row, spare_byte
   copy_row \spare_row, \row

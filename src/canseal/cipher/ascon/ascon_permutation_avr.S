@@ -51,12 +51,6 @@
   on_pair eor, BANK_C+\at, PAIR_2      // y0
 .endm
 
-.macro rotate_left row, zero
-  lsl \row
-  each 7, rol \row+1+i
-  adc \row, \zero
-.endm
-
 // Four bytes of x2 into PAIR_2 and PAIR_1, from four of y2 and a copy of the byte above them.
 // Destroys all five.
 .macro diffuse_x2_half half, above
@@ -90,19 +84,6 @@
   store ROW_2+6, PAIR_1, 2
   diffuse_x2_half BANK_A, TEMP+1
   store ROW_2+2, PAIR_1, 2
-.endm
-
-// x0 = y0 ^ (y0 >>> 19) ^ (y0 >>> 28) = y0 ^ (((y0 <<< 1) ^ (y0 >>> 8)) <<< 4 >>> 24), where
-// multiplying by 16 moves four bits at once. Frees BANK_C.
-.macro diffuse_x0 zero, sixteen
-  copy_row BANK_A, BANK_C
-  rotate_left BANK_C, \zero
-  xor_row BANK_C, BANK_A, 1
-  .irp byte, 0,1,2,3,4,5,6,7
-    mul BANK_C+\byte, \sixteen
-    eor BANK_A+((\byte-3)&7), r0
-    eor BANK_A+((\byte-2)&7), r1
-  .endr
 .endm
 
 // x1 = y1 ^ (y1 >>> 39) ^ (y1 >>> 61): one bit left and five bytes right, then three bits left.

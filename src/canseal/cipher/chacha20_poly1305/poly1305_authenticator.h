@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "../../base/secret.h"
 #include "../common/avr_kernels.h"
 
 namespace canseal {
@@ -68,9 +69,18 @@ class Authenticator {
     if (rest != 0) {
       uint8_t block[kBlockBytes];
       memcpy(block, &bytes[length - rest], rest);
-      block[rest] = 1;
-      Core::addBlock(numbers_, block, rest + 1, 0);
+      addLastBlock(block, rest);
+      wipe(block, sizeof block);
     }
+  }
+
+  // The same for 1 to 16 bytes at the start of a whole block, in which it may write the padding.
+  void addLastBlock(uint8_t* block, uint8_t count) {
+    const bool whole = count == kBlockBytes;
+    if (!whole) {
+      block[count++] = 1;
+    }
+    Core::addBlock(numbers_, block, count, whole ? 1 : 0);
   }
 
   // Writes the tag's first tagLength (1 to 16) bytes.
