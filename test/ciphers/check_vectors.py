@@ -1,43 +1,70 @@
-"""Checks every record of FOLDER/<cipher>.txt and <cipher>-cavp.txt on the host: `make vectors`."""
+"""Checks every record of a folder's known-answer files on the host: `make vectors`."""
 
 import sys
 from pathlib import Path
 
+from canseal.bench.mac_vector_file import advice_if_all_fail, read_mac_vectors
 from canseal.bench.vector_file import read_vectors
 from canseal.errors import CanSealError
 from support.ciphers import host
-from support.ciphers.families import VARIANTS, Variant
+from support.ciphers.families import VARIANTS, Algorithm, Variant
 from support.ciphers.jobs import Message, Outcome
+from support.macs.families import MACS, Mac
+from support.macs.jobs import MacMessage, Tagged
+
+ENDINGS = (".txt", "-cavp.txt", "-keyed.txt", ".json", "-keyed.json")
+LONGEST_CUSTOMISATION = 255
 
 
-def passes(variant: Variant, path: Path) -> bool:
-    facts, vectors = host.facts(variant), read_vectors(path)
-    for vector in vectors:
-        shortest_tag = 1 if vector.tag_may_be_short else facts.tag_bytes
-        fits = (len(vector.key), len(vector.nonce)) == (facts.key_bytes, facts.nonce_bytes)
-        if not (fits and shortest_tag <= len(vector.tag) <= facts.tag_bytes):
-            raise CanSealError(f"{path}, {vector}: not the sizes of {variant}")
-    jobs = [Message(v.key, v.nonce, v.associated, v.plaintext, len(v.tag)) for v in vectors]
-    failed = [
-        vector
-        for vector, outcome in zip(vectors, host.run(variant, jobs), strict=True)
-        if outcome != Outcome(vector.ciphertext, vector.tag, vector.plaintext, vector.tag)
-    ]
+def cipher_checks(variant: Variant, path: Path):
+    """For each record: whether its sizes suit, its job, and the right outcome."""
+    facts = host.facts(variant)
+    for v in read_vectors(path):
+        shortest_tag = 1 if v.tag_may_be_short else facts.tag_bytes
+        fits = (len(v.key), len(v.nonce)) == (facts.key_bytes, facts.nonce_bytes)
+        fits &= shortest_tag <= len(v.tag) <= facts.tag_bytes
+        job = Message(v.key, v.nonce, v.associated, v.plaintext, len(v.tag))
+        yield v, fits, job, Outcome(v.ciphertext, v.tag, v.plaintext, v.tag)
+
+
+def mac_checks(mac: Mac, path: Path):
+    facts = host.facts(mac)
+    for v in read_mac_vectors(path):
+        fits = len(v.key) == facts.key_bytes and 1 <= len(v.tag) <= facts.tag_bytes
+        fits &= len(v.customisation) <= (LONGEST_CUSTOMISATION if mac.name == "kmac256" else 0)
+        job = MacMessage(v.key, v.message, len(v.tag), customisation=v.customisation)
+        yield v, fits, job, Tagged(v.tag)
+
+
+def passes(algorithm: Algorithm, path: Path) -> bool:
+    checks = mac_checks if algorithm.family.is_mac else cipher_checks
+    vectors, fitting, jobs, expected = zip(*checks(algorithm, path), strict=True)
+    if not all(fitting):
+        raise CanSealError(f"{path}, {vectors[fitting.index(False)]}: not the sizes of {algorithm}")
+    outcomes = zip(vectors, host.run(algorithm, jobs), expected, strict=True)
+    failed = [vector for vector, outcome, right in outcomes if outcome != right]
     first = f"; the first failure is at {failed[0]}" if failed else ""
+    first += advice_if_all_fail(algorithm.name) if len(failed) == len(vectors) else ""
     print(f"{path.name}: {len(vectors) - len(failed)} of {len(vectors)} pass{first}", flush=True)
     return not failed
 
 
+def files_of(algorithm: Algorithm, folder: Path) -> list[Path]:
+    """Beside a -v13 file, an Ascon MAC's plain name is that of v1.2, which is another algorithm."""
+    newer = folder / f"{algorithm}-v13.txt"
+    paths = [newer] if newer.is_file() else [folder / f"{algorithm}{end}" for end in ENDINGS]
+    return [path for path in paths if path.is_file()]
+
+
 def check(folder: Path) -> bool:
     results = []
-    for variant in VARIANTS:
-        names = (f"{variant.name}.txt", f"{variant.name}-cavp.txt")
-        paths = [folder / name for name in names if (folder / name).is_file()]
+    for algorithm in (*VARIANTS, *MACS):
+        paths = files_of(algorithm, folder)
         if not paths:
-            print(f"{variant}: no file")
-        results += [passes(variant, path) for path in paths]
+            print(f"{algorithm}: no file")
+        results += [passes(algorithm, path) for path in paths]
     if not results:
-        raise CanSealError(f"{folder} has no file that is named after a cipher")
+        raise CanSealError(f"{folder} has no file that is named after a cipher or a MAC")
     return all(results)
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from support.ciphers import tools
 from support.ciphers.families import FAMILIES, LIBRARY
+from support.macs.families import MAC_FAMILIES
 from support.tool import ROOT
 
 HERE = Path(__file__).parent
@@ -57,7 +58,7 @@ class Target:
         if "<bench_" in (sketch / f"{sketch.name}.ino").read_text():
             sources += sorted(COMMON.glob("*.cpp"))
         elf = folder / f"{sketch.name}.elf"
-        ciphers = cipher_objects(FAMILIES, *compiler(self.mcu))
+        ciphers = cipher_objects([*FAMILIES, *MAC_FAMILIES], *compiler(self.mcu))
         tools.call(*self.command(*sources_of(sketch)), *sources, *ciphers, *self.core, "-o", elf)
         return elf
 

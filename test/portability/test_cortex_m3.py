@@ -6,9 +6,11 @@ import pytest
 
 from portability import probes
 from portability.builds import HERE
-from support.ciphers import cases, tools
+from support.ciphers import cases, host, tools
 from support.ciphers.families import VARIANTS
 from support.ciphers.jobs import Outcome
+from support.macs import cases as mac_cases
+from support.macs.families import MACS
 
 FOLDER = HERE / "cortex_m3"
 INPUT_ADDRESS = 0x21000000  # as in mps2_an385.ld
@@ -47,3 +49,11 @@ def test_reproduces_the_known_answer_file(variant, tmp_path):
         lines = (f"{name} = {value.hex().upper()}\n" for name, value in record.items())
         file.update(f"Count = {count}\n{''.join(lines)}\n".encode())
     assert file.hexdigest() == variant.sha256
+
+
+@pytest.mark.parametrize("mac", MACS, ids=str)
+def test_a_mac_gives_the_hosts_tags(mac, tmp_path):
+    """They are the public ones, as test/macs shows."""
+    jobs = [*mac_cases.spread(mac, "mega"), *mac_cases.frames(mac, "cortex")]
+    jobs += mac_cases.messages(mac, "cortex", [*range(140), 70_001])
+    assert run(mac, jobs, tmp_path) == host.run(mac, jobs)

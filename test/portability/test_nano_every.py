@@ -7,6 +7,8 @@ from install import examples
 from portability import builds, probes
 from support.ciphers import boards, cases, host, tools
 from support.ciphers.families import VARIANTS
+from support.macs import cases as mac_cases
+from support.macs.families import MACS
 from support.tool import ROOT
 
 pytestmark = builds.needs_gcc_7
@@ -33,19 +35,25 @@ def emulate(elf, hertz, seconds, typed=b""):
     return tools.call(board, elf, str(hertz), str(seconds), stdin=typed)
 
 
-@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def jobs_for(variant):
+    if variant.family.is_mac:
+        return mac_cases.messages(variant, "every", [137, 16]) + mac_cases.frames(
+            variant, "every", 8
+        )
+    randoms = cases.random_messages(variant, "every", 4)[:4]
+    return cases.known_answer_spread(variant, "uno") + randoms
+
+
+@pytest.mark.parametrize("variant", [*VARIANTS, *MACS], ids=str)
 def test_the_kernels_give_the_known_answers(variant):
-    """The host's answers are the public file's, as test/ciphers shows."""
+    """The host's answers are the public file's, as test/ciphers and test/macs show."""
     compiler = builds.compiler("atmega4809")
     objects = builds.cipher_objects([variant.family], *compiler)
     elf = probes.build(variant.family, FOLDER, *compiler, *objects)
     kernels = boards.routines(tools.objects(variant.family, ".S", *compiler))
     assert set(kernels) & set(tools.call("avr-nm", elf).split()), "it runs the portable code"
 
-    jobs = [
-        *cases.known_answer_spread(variant, "uno"),
-        *cases.random_messages(variant, "every", 4)[:4],
-    ]
+    jobs = jobs_for(variant)
     printed = emulate(elf, 16_000_000, 60, probes.question(variant, jobs))
     assert probes.outcomes(jobs, printed) == host.run(variant, jobs)
 
