@@ -3,9 +3,11 @@
 
 #include "canseal/base/version.h"
 #include "canseal/cipher/catalogue.h"
+#include "canseal/cipher/mac_catalogue.h"
 #include "canseal/node/basic_node.h"
 #include "canseal/protocol/opener.h"
 #include "canseal/protocol/sealer.h"
+#include "canseal/protocol/secoc_stream.h"
 
 #ifdef ARDUINO
 // Named here because PlatformIO and the Arduino IDE find libraries by their includes.

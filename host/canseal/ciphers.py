@@ -1,4 +1,4 @@
-"""The ciphers that the benchmark can run, read from the library's catalogue."""
+"""The ciphers and plain MACs, read from the library's catalogues."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ from enum import Enum
 from canseal.paths import project_root
 
 _ENTRY = re.compile(
-    r'^\s*CIPHER\((\w+),\s*"([a-z0-9-]+)",\s*(\d+),\s*"([\w-]+)",\s*(\w+),\s*"([^"]*)"\)', re.M
+    r'^\s*(CIPHER|MAC)\((\w+),\s*"([a-z0-9-]+)",\s*(\d+),\s*"([\w-]+)",\s*(\w+),\s*"([^"]*)"\)',
+    re.M,
 )
 
 
@@ -35,6 +36,12 @@ class Cipher:
     family: str = ""
     use: Use = Use.STREAMS
     caveat: str = ""
+    is_mac: bool = False
+
+    @property
+    def encrypts(self) -> bool:
+        """If not, its streams have mode auth."""
+        return not self.is_mac and self.use is not Use.AUTH_MODE_ONLY
 
 
 NO_CIPHER = Cipher(
@@ -44,10 +51,11 @@ NO_CIPHER = Cipher(
 
 def catalogue() -> dict[str, Cipher]:
     """By name. The first is the library's default, the last the baseline without cryptography."""
-    header = project_root() / "src" / "canseal" / "cipher" / "catalogue.h"
-    entries = _ENTRY.findall(header.read_text(encoding="utf-8"))
+    folder = project_root() / "src" / "canseal" / "cipher"
+    headers = (folder / "catalogue.h", folder / "mac_catalogue.h")
+    entries = _ENTRY.findall("".join(header.read_text(encoding="utf-8") for header in headers))
     ciphers = [
-        Cipher(name, cpp_class, int(key_bytes), family, Use(use), caveat)
-        for cpp_class, name, key_bytes, family, use, caveat in entries
+        Cipher(name, cpp_class, int(key_bytes), family, Use(use), caveat, is_mac=macro == "MAC")
+        for macro, cpp_class, name, key_bytes, family, use, caveat in entries
     ]
     return {cipher.name: cipher for cipher in (*ciphers, NO_CIPHER)}

@@ -53,7 +53,9 @@ struct Name;
 // One by one, since CryptoLW has a global Ascon128.
 #define BENCH_USE_CIPHER(Type, ...) using canseal::Type;
 CANSEAL_CIPHERS(BENCH_USE_CIPHER)
+CANSEAL_MACS(BENCH_USE_CIPHER)
 CANSEAL_CIPHERS(BENCH_NAME_CIPHER)
+CANSEAL_MACS(BENCH_NAME_CIPHER)
 BENCH_NAME_CIPHER(NoCipher, "none", 16)
 using Chosen = BENCH_CIPHER;
 
@@ -62,7 +64,8 @@ using Chosen = BENCH_CIPHER;
 // The benchmark runs every cipher, whatever its tag is worth at three bytes.
 using Cipher = canseal::AcceptWeakTag<Implemented<ciphers::Chosen>>;
 
-constexpr bool kMayEncrypt = Cipher::kUse != canseal::CipherUse::AuthModeOnly;
+constexpr bool kMayEncrypt =
+    Cipher::kUse != canseal::CipherUse::AuthModeOnly && !canseal::IsMac<Cipher>::kValue;
 constexpr canseal::Mode kDefaultMode = kMayEncrypt ? canseal::Mode::Aead : canseal::Mode::Auth;
 
 constexpr const char* cipherName() {

@@ -14,7 +14,7 @@
   STATUS(BadMode, "bad-mode", "there is no such mode, or the cipher cannot work in it") \
   STATUS(WrongLength, "wrong-length", "the payload length or DLC is not the one expected") \
   STATUS(CounterReused, "counter-reused", "a counter never moves back: its nonces are spent") \
-  STATUS(CounterExhausted, "counter-exhausted", "all 48-bit counters are spent: change the key") \
+  STATUS(CounterExhausted, "counter-exhausted", "all counters or freshness values are spent: change the key") \
   STATUS(WrongId, "wrong-id", "the frame belongs to another identifier") \
   STATUS(RemoteFrame, "remote-frame", "a remote frame has no tag, so it is never authentic") \
   STATUS(Duplicate, "duplicate", "the frame has the counter of the last accepted one") \
@@ -32,11 +32,11 @@
   STATUS(BusBusy, "bus-busy", "the bus never came free: it is overloaded, shorted, or the transceiver has no power") \
   STATUS(BusOff, "bus-off", "the controller left the bus after many errors: check wiring and bit rates") \
   STATUS(ListenOnly, "listen-only", "a listen-only node cannot send") \
-  STATUS(OddCounter, "odd-counter", "a message of 5 to 8 bytes starts on an even counter") \
+  STATUS(OddCounter, "odd-counter", "a message of two frames starts on an even counter") \
   STATUS(FirstHalf, "first-half", "the frame verified, and waits for the rest of its message") \
   STATUS(HalfMissing, "half-missing", "the frame verified, but the start of its message was lost") \
   STATUS(BadChannel, "bad-channel", "a stream on an extended identifier needs a channel of 0 to 2047") \
-  STATUS(StreamClash, "stream-clash", "two streams share an identifier or a channel, or one lies among the control identifiers") \
+  STATUS(StreamClash, "stream-clash", "two streams share an identifier, a channel or a data identifier, or one lies among the control identifiers") \
   STATUS(BadNodeNumber, "bad-node-number", "node numbers are 1 to 255") \
   STATUS(StoreBlank, "store-blank", "the EEPROM holds no key at this offset: run canseal provision") \
   STATUS(StoreForeign, "store-foreign", "the EEPROM holds other data at this offset") \
@@ -47,7 +47,9 @@
   STATUS(EpochsDamaged, "epochs-damaged", "no stored epoch is readable: provision a new key") \
   STATUS(EpochsExhausted, "epochs-exhausted", "all epochs are spent: erase the store and provision a new key") \
   STATUS(WriteFailed, "write-failed", "the EEPROM does not keep what is written: replace the board") \
-  STATUS(AlreadyProvisioned, "already-provisioned", "the board has a real key, which a trial key never replaces")
+  STATUS(AlreadyProvisioned, "already-provisioned", "the board has a real key, which a trial key never replaces") \
+  STATUS(BadTagLength, "bad-tag-length", "a tag has 3 bytes, or up to 6 if the sketch names LongTags") \
+  STATUS(BadFreshnessLength, "bad-freshness-length", "a SecOC freshness value has 8 to 64 bits, and at least 48 in a Node")
 // clang-format on
 
 #define CANSEAL_MUST_CHECK __attribute__((warn_unused_result))

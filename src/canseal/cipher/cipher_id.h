@@ -3,16 +3,18 @@
 
 #include "../base/crc16.h"
 #include "catalogue.h"
+#include "mac_catalogue.h"
 
 namespace canseal {
 
 // A cipher from outside the catalogue brings a function like these in its own namespace. They take
-// a pointer, so that AuthOnly<> and AcceptWeakTag<> count as the cipher that they wrap.
+// a pointer, so that LongTags<> and its like count as the cipher that they wrap.
 #define CANSEAL_NAME_CIPHER(Class, name, ...)                 \
   constexpr const char* cipherName(const Class* /*cipher*/) { \
     return name;                                              \
   }
 CANSEAL_CIPHERS(CANSEAL_NAME_CIPHER)
+CANSEAL_MACS(CANSEAL_NAME_CIPHER)
 #undef CANSEAL_NAME_CIPHER
 
 template <class Cipher>

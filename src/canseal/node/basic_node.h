@@ -99,7 +99,7 @@ class BasicNode {
   // Seals the message and queues its frames. Ok does not mean that it has arrived. Busy means that
   // the queue is full and nothing was spent: poll() and try again.
   CANSEAL_MUST_CHECK Status send(Outbox<Cipher>& outbox, const void* payload, size_t length) {
-    const uint8_t frames = outbox.spec->framesPerMessage();
+    const uint8_t frames = outbox.framesPerMessage();
     Status status = makeRoom(frames);
     if (status == Status::Ok && !outbox.maySpend(core_)) {
       status = refuse();

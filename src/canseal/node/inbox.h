@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "../base/inlining.h"
-#include "../protocol/control_format.h"
+#include "../protocol/control_tags.h"
 #include "../protocol/opener.h"
 #include "node_core.h"
 
@@ -19,8 +19,9 @@ class Incoming : public Link {
  public:
   using Core = NodeCore<Cipher>;
 
-  CANSEAL_OUTLINE Incoming(Core& core, const StreamSpec& settings, uint16_t channel)
-      : message_(), sync_(), opener_(core.key, settings) {
+  CANSEAL_OUTLINE Incoming(Core& core, const typename Opener<Cipher>::Spec& settings,
+                           uint16_t channel)
+      : guesses_(1), hasUnread_(false), unread_(), sync_(), opener_(core.key, settings) {
     core.attach(*this, opener_.spec(), channel, 0);
   }
 
@@ -32,11 +33,14 @@ class Incoming : public Link {
   void grantGuess() { ++guesses_; }
 
   bool deliver(Message& message) {
-    message = message_;
-    if (message.length == 0) {
+    message = Message();
+    if (!hasUnread_) {
       return false;
     }
-    message_ = Message();
+    hasUnread_ = false;
+    message.length = spec->length;
+    memcpy(message.data, unread_, sizeof unread_);
+    memset(unread_, 0, sizeof unread_);
     return true;
   }
 
@@ -59,10 +63,11 @@ class Incoming : public Link {
     }
     retryMillis_ = 0;
     if (status == Status::Ok) {
-      if (message_.length != 0) {
+      if (hasUnread_) {
         core.drops.add(Drop::Unread);
       }
-      message_ = message;
+      memcpy(unread_, message.data, sizeof unread_);
+      hasUnread_ = true;
     } else if (wasHalfway) {
       core.drops.add(Drop::HalfUnfinished);
     }
@@ -82,7 +87,7 @@ class Incoming : public Link {
     memcpy(challenge.epoch, sync.epoch, sizeof challenge.epoch);
 
     if (synced()) {
-      const int ahead = memcmp(sync.counter, opener_.nextCounter().bigEndian(), Counter::kBytes);
+      const int ahead = memcmp(sync.counter, opener_.nextCounter().low48Bits(), Counter::kBytes);
       if (ahead <= 0) {
         // Usually it says what is known already, and that needs no cryptography.
         return ahead == 0 ? void() : core.drops.add(Drop::StaleSync);
@@ -140,12 +145,14 @@ class Incoming : public Link {
   void askSoon() { retryMillis_ = kFirstRetryMillis; }
 
   CANSEAL_OUTLINE bool halfway() const {
-    return spec->length > kMaxBodyBytes && opener_.nextCounter().wireByte() % 2 != 0;
+    return format::Layout<Cipher>::takesTwoFrames(*spec) &&
+           opener_.nextCounter().wireByte() % 2 != 0;
   }
 
-  uint8_t guesses_ = 1;                      // failed verifications that may still be risked
+  uint8_t guesses_ : 7;  // failed verifications that may still be risked
+  bool hasUnread_ : 1;
   uint8_t retryMillis_ = kFirstRetryMillis;  // 0 while no sync is wanted
-  Message message_;                          // its length is 0 once taken
+  uint8_t unread_[kMaxMessageBytes];         // zeros once taken
   uint8_t sync_[kMaxFrameBytes];
   Opener<Cipher, 2> opener_;
 };
@@ -158,7 +165,7 @@ class Inbox : detail::Incoming<Cipher> {
   // Joins the node, which must not have begun; it lives as long as the node. The settings and the
   // channel are those of the sender's Outbox.
   template <class Node>
-  Inbox(Node& node, const StreamSpec& spec, uint16_t channel = kChannelFromId)
+  Inbox(Node& node, const typename Opener<Cipher>::Spec& spec, uint16_t channel = kChannelFromId)
       : detail::Incoming<Cipher>(node.core_, spec, channel) {}
 
   // False from a reset until the sender has answered. It does not say that the sender is still

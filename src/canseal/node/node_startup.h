@@ -7,6 +7,7 @@
 #include "../base/secret.h"
 #include "../base/status.h"
 #include "../cipher/cipher_id.h"
+#include "../protocol/secoc_stream.h"
 #include "../protocol/stream_state.h"
 #include "../store/key_record.h"
 #include "id_filter.h"
@@ -28,9 +29,28 @@ inline bool clashesWithLater(const Link& link) {
 }
 
 template <class Cipher>
+Status checkStream(const NodeCore<Cipher>& /*core*/, const Link& link) {
+  return checkSpec<Cipher>(*link.spec);
+}
+
+// SecOC's MAC leaves the CAN identifier out, so only the data identifier keeps a frame from being
+// moved to another stream.
+template <class Mac>
+Status checkStream(const NodeCore<SecOc<Mac>>& /*core*/, const Link& link) {
+  const SecOcSpec& spec = static_cast<const SecOcSpec&>(*link.spec);
+  for (const Link* other = link.next; other != nullptr; other = other->next) {
+    if (static_cast<const SecOcSpec*>(other->spec)->dataId == spec.dataId &&
+        other->spec->id != spec.id) {
+      return Status::StreamClash;
+    }
+  }
+  return spec.freshnessBits < 8 * kCounterBytes ? Status::BadFreshnessLength : spec.check();
+}
+
+template <class Cipher>
 Status checkStreams(const NodeCore<Cipher>& core) {
   for (const Link* link = core.links; link != nullptr; link = link->next) {
-    const Status status = checkSpec<Cipher>(*link->spec);
+    const Status status = checkStream(core, *link);
     if (status != Status::Ok) {
       return status;
     }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "../base/inlining.h"
-#include "../protocol/control_format.h"
+#include "../protocol/control_tags.h"
 #include "../protocol/sealer.h"
 #include "node_core.h"
 
@@ -20,21 +20,24 @@ template <class Cipher>
 class Outgoing : public Link {
  public:
   using Core = NodeCore<Cipher>;
+  using Spec = typename Sealer<Cipher>::Spec;
+  using NextCounter = typename Sealer<Cipher>::NextCounter;
 
-  CANSEAL_OUTLINE Outgoing(Core& core, const StreamSpec& settings, uint16_t channel)
+  CANSEAL_OUTLINE Outgoing(Core& core, const Spec& settings, uint16_t channel)
       : sealer_(core.key, settings) {
     core.attach(*this, sealer_.spec(), channel, kSends);
   }
 
   static Outgoing& of(Link* link) { return *static_cast<Outgoing*>(link); }
 
-  const Counter& nextCounter() const { return sealer_.nextCounter(); }
+  const NextCounter& nextCounter() const { return sealer_.nextCounter(); }
+  uint8_t framesPerMessage() const { return format::Layout<Cipher>::framesPerMessage(*spec); }
 
   // Into the queue's free slots, of which there are enough. The caller commits them.
   Status seal(Core& core, const void* payload, size_t length) {
     Frame unused;
     return sealer_.seal(payload, length, core.queue.slot(0),
-                        spec->framesPerMessage() == 2 ? core.queue.slot(1) : unused);
+                        framesPerMessage() == 2 ? core.queue.slot(1) : unused);
   }
 
   // The queue has room for two frames.
@@ -50,7 +53,7 @@ class Outgoing : public Link {
 
   // True if the next counter's epoch is stored. Half-way through it, asks for the one after.
   CANSEAL_OUTLINE bool maySpend(Core& core) const {
-    const uint8_t* const next = nextCounter().bigEndian();
+    const uint8_t* const next = nextCounter().low48Bits();
     const int margin = core.epochs.reserved().compare(next);
     if (margin < 0 || (margin == 0 && next[kEpochBytes] >= 0x80)) {
       core.needsEpoch = true;
@@ -69,13 +72,13 @@ class Outgoing : public Link {
   void sendSync(Core& core, const control::Challenge& challenge) {
     // No nonce is used from an epoch that is not stored yet: the next start will take that epoch.
     const bool isAnswer = challenge.node != control::kUnsolicited;
-    Counter after = nextCounter();
-    after.add(spec->framesPerMessage());
+    NextCounter after = nextCounter();
+    after.add(framesPerMessage());
     if (!maySpend(core) || (isAnswer && sealer_.begin(after) != Status::Ok)) {
       return isAnswer ? core.drops.add(Drop::ExcessRequest) : void();
     }
     control::Sync sync;
-    memcpy(sync.counter, nextCounter().bigEndian(), sizeof sync.counter);
+    memcpy(sync.counter, nextCounter().low48Bits(), sizeof sync.counter);
     memcpy(sync.epoch, challenge.epoch, sizeof sync.epoch);
     control::syncTag(core.key, *spec, challenge, sync.counter, sync.tag);
     const uint8_t* const bytes = reinterpret_cast<const uint8_t*>(&sync);
@@ -107,7 +110,7 @@ class Outbox : detail::Outgoing<Cipher> {
   // identifier a stream needs a channel: a number from 0 to 2047 that both ends share, and that is
   // no other secured stream's channel or standard identifier.
   template <class Node>
-  Outbox(Node& node, const StreamSpec& spec, uint16_t channel = kChannelFromId)
+  Outbox(Node& node, const typename Sealer<Cipher>::Spec& spec, uint16_t channel = kChannelFromId)
       : detail::Outgoing<Cipher>(node.core_, spec, channel) {}
 
   using detail::Outgoing<Cipher>::nextCounter;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "../base/cipher_use.h"
+#include "algorithm.h"
 
 namespace canseal {
 
 // Key<AuthOnly<Cipher>>: its streams start in Mode::Auth, and answer BadMode for any other.
+// A plain MAC's do so without it.
 template <class Cipher>
 struct AuthOnly : Cipher {};
 
@@ -17,13 +19,13 @@ namespace detail {
 
 template <class Cipher>
 struct Consent {
-  static_assert(Cipher::kUse != CipherUse::AuthModeOnly,
+  static_assert(Cipher::kUse != CipherUse::AuthModeOnly || IsMac<Cipher>::kValue,
                 "This cipher cannot decrypt under a short tag, so it cannot encrypt CAN frames. "
                 "Choose another, or name it as AuthOnly<...> and use Mode::Auth.");
   static_assert(Cipher::kUse != CipherUse::BenchmarkOnly,
                 "This cipher's tag is easy to forge once it is cut short. "
                 "Choose another, or name it as AcceptWeakTag<...>.");
-  static constexpr bool kMayEncrypt = true;
+  static constexpr bool kMayEncrypt = !IsMac<Cipher>::kValue;
 };
 
 template <class Cipher>
@@ -36,8 +38,12 @@ struct Consent<AuthOnly<Cipher>> {
 
 template <class Cipher>
 struct Consent<AcceptWeakTag<Cipher>> {
-  static constexpr bool kMayEncrypt = Cipher::kUse != CipherUse::AuthModeOnly;
+  static constexpr bool kMayEncrypt =
+      Cipher::kUse != CipherUse::AuthModeOnly && !IsMac<Cipher>::kValue;
 };
+
+template <class Cipher>
+struct Consent<LongTags<Cipher>> : Consent<Cipher> {};
 
 }  // namespace detail
 }  // namespace canseal

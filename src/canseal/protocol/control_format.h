@@ -3,14 +3,10 @@
 #pragma once
 
 #include <stdint.h>
-#include <string.h>
 
 #include "../base/frame.h"
 #include "../base/id_bytes.h"
-#include "../base/inlining.h"
-#include "../base/secret.h"
-#include "frame_format.h"
-#include "key.h"
+#include "counter.h"
 
 namespace canseal {
 
@@ -74,51 +70,6 @@ struct Sync {
   uint8_t epoch[kChallengeBytes];
   uint8_t tag[kSyncTagBytes];
 };
-
-// An unsolicited sync spends no counter: under its nonce there is only ever one input.
-constexpr uint8_t kUnsolicitedKind = 0x80;
-constexpr uint8_t kRequestKind = 0x81;
-constexpr uint8_t kAnswerKind = 0x82;
-
-// The nonce carries the data stream's identifier, since a node's streams share counter values.
-template <class Cipher>
-CANSEAL_OUTLINE void computeTag(const Key<Cipher>& key, const StreamSpec& spec, uint8_t kind,
-                                const uint8_t* counter, const uint8_t* associated,
-                                uint8_t associatedBytes, uint8_t* tag) {
-  uint8_t nonce[Cipher::kNonceBytes];
-  format::writeNonce(spec.id, kind, kMaxFrameBytes, counter, nonce);
-  typename Cipher::State state;
-  key.cipher().start(state, nonce);
-  key.cipher().absorb(state, associated, associatedBytes, false);
-  key.cipher().encrypt(state, nonce, nonce, 0, tag,
-                       kind == kRequestKind ? kRequestTagBytes : kSyncTagBytes);
-}
-
-template <class Cipher>
-void requestTag(const Key<Cipher>& key, const StreamSpec& spec, const Challenge& challenge,
-                uint8_t* tag) {
-  uint8_t inPlaceOfCounter[Counter::kBytes] = {};
-  memcpy(inPlaceOfCounter + Counter::kBytes - sizeof challenge, &challenge, sizeof challenge);
-  computeTag(key, spec, kRequestKind, inPlaceOfCounter, inPlaceOfCounter, 0, tag);
-}
-
-template <class Cipher>
-void syncTag(const Key<Cipher>& key, const StreamSpec& spec, const Challenge& challenge,
-             const uint8_t* counter, uint8_t* tag) {
-  uint8_t associated[sizeof challenge + 2];
-  memcpy(associated, &challenge, sizeof challenge);
-  associated[sizeof challenge] = static_cast<uint8_t>(spec.mode);
-  associated[sizeof challenge + 1] = spec.length;
-  computeTag(key, spec, challenge.node == kUnsolicited ? kUnsolicitedKind : kAnswerKind, counter,
-             associated, sizeof associated, tag);
-}
-
-// Wipes the expected tag, which is all that a forger lacks.
-inline bool tagMatches(uint8_t* expected, const uint8_t* received, uint8_t bytes) {
-  const bool matches = equalInConstantTime(expected, received, bytes);
-  wipe(expected, bytes);
-  return matches;
-}
 
 }  // namespace control
 }  // namespace canseal

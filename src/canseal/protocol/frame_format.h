@@ -13,18 +13,10 @@
 namespace canseal {
 namespace format {
 
-constexpr uint8_t kTagBytes = 3;
+constexpr uint8_t kTagBytes = kDefaultTagBytes;
 constexpr uint8_t kTrailerBytes = kTagBytes + 1;  // the tag, and the counter's low byte
 constexpr uint8_t kNonceBytes = 12;
 constexpr uint8_t kMaxHeaderBytes = 6;
-
-// A long message has a full body under its even counter, and the rest under the odd one.
-CANSEAL_INLINE uint8_t bodyBytes(const StreamSpec& spec, uint8_t counterLowByte) {
-  if (spec.length <= kMaxBodyBytes) {
-    return spec.length;
-  }
-  return counterLowByte % 2 == 0 ? kMaxBodyBytes : spec.length - kMaxBodyBytes;
-}
 
 // Writes the four bytes, little-endian. True if the identifier is extended.
 CANSEAL_INLINE bool writeId(const CanId& id, uint8_t* out) {

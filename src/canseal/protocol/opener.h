@@ -21,6 +21,8 @@ namespace canseal {
 template <class Cipher, uint8_t kRemembered = 8>
 class Opener {
  public:
+  using Spec = StreamSpec;
+
   // The key must outlive the Opener. The settings are given here or to begin().
   constexpr explicit Opener(const Key<Cipher>& key, const StreamSpec& spec = noStream())
       : firstHalf_(), recent_(), stream_(key, spec) {}
@@ -54,12 +56,17 @@ class Opener {
   const StreamSpec& spec() const { return stream_.spec(); }
 
  private:
+  using Layout = format::Layout<Cipher>;
+
   static constexpr uint8_t kLastAccepted = 0xFF;  // one step behind the next counter
 
-  static_assert(format::kTagBytes == 3 && kMaxBodyBytes == 4, "the steps below are written out");
+  static_assert(kDefaultTagBytes == 3 && kMaxBodyBytes == 4, "the steps below are written out");
 
   // A word, so that it is cleared and copied without a loop.
   using Body = uint32_t;
+
+  CANSEAL_INLINE uint8_t tagBytes() const { return Layout::tagBytes(spec()); }
+  CANSEAL_INLINE uint8_t trailerBytes() const { return Layout::trailerBytes(spec()); }
 
   // The body's length if the frame is the one prepared for, and otherwise 0.
   CANSEAL_INLINE uint8_t preparedLength(const Frame& frame) const {
@@ -67,19 +74,18 @@ class Opener {
       return 0;
     }
     const uint8_t counterByte = stream_.next().wireByte();
-    const uint8_t length = format::bodyBytes(spec(), counterByte);
+    const uint8_t length = Layout::bodyBytes(spec(), counterByte);
     const bool expected = !frame.remote &&
-                          frame.dlc == static_cast<uint8_t>(length + format::kTrailerBytes) &&
-                          frame.data[length + format::kTagBytes] == counterByte;
+                          frame.dlc == static_cast<uint8_t>(length + trailerBytes()) &&
+                          frame.data[length + tagBytes()] == counterByte;
     return expected ? length : 0;
   }
 
   CANSEAL_OUTLINE Status openAfresh(const Frame& frame, Message& message) {
     typename Cipher::State state;
     const Status status = screenAndStart(frame, state);
-    return status == Status::Ok
-               ? verify(state, frame.data, frame.dlc - format::kTrailerBytes, message)
-               : fail(status, message);
+    return status == Status::Ok ? verify(state, frame.data, frame.dlc - trailerBytes(), message)
+                                : fail(status, message);
   }
 
   Status screenAndStart(const Frame& frame, typename Cipher::State& state) const {
@@ -93,12 +99,12 @@ class Opener {
     if (frame.remote) {
       return Status::RemoteFrame;
     }
-    const uint8_t length = frame.dlc - format::kTrailerBytes;
-    if (length > kMaxBodyBytes) {
+    const uint8_t length = frame.dlc - trailerBytes();
+    if (length > Layout::fullBodyBytes(spec())) {
       return Status::WrongLength;
     }
-    const uint8_t counterByte = frame.data[length + format::kTagBytes];
-    if (length != format::bodyBytes(spec(), counterByte)) {
+    const uint8_t counterByte = frame.data[length + tagBytes()];
+    if (length != Layout::bodyBytes(spec(), counterByte)) {
       return Status::WrongLength;
     }
     const uint8_t lost = counterByte - stream_.next().wireByte();
@@ -127,19 +133,23 @@ class Opener {
     // The right tag for a forged frame is as secret as the payload.
     struct Scratch {
       Body body;
-      uint8_t tag[format::kTagBytes];
+      uint8_t tag[Layout::kLongestTag];
     } scratch;
     scratch.body = 0;
     const uint8_t* const trailer = body + length;
     stream_.finishOpening(state, body, reinterpret_cast<uint8_t*>(&scratch.body), length,
                           scratch.tag);
     const uint8_t* byte = trailer;
-    const uint8_t received[format::kTrailerBytes] = {readAndStep(byte), readAndStep(byte),
-                                                     readAndStep(byte), readAndStep(byte)};
+    const uint8_t received[] = {readAndStep(byte), readAndStep(byte), readAndStep(byte)};
     volatile Scratch& secrets = scratch;
-    const uint8_t difference = opaque(secrets.tag[0] ^ received[0]) |
-                               opaque(secrets.tag[1] ^ received[1]) |
-                               opaque(secrets.tag[2] ^ received[2]);
+    uint8_t difference = 0;
+    for (uint8_t i = kDefaultTagBytes; i < tagBytes(); ++i) {
+      difference |= opaque(secrets.tag[i] ^ readAndStep(byte));
+      secrets.tag[i] = 0;
+    }
+    const uint8_t counterByte = readAndStep(byte);
+    difference |= opaque(secrets.tag[0] ^ received[0]) | opaque(secrets.tag[1] ^ received[1]) |
+                  opaque(secrets.tag[2] ^ received[2]);
     const bool authentic = opaque(difference) == 0;
     if (authentic) {
       putWord(secrets.body, message.data);
@@ -149,22 +159,21 @@ class Opener {
     secrets.tag[0] = 0;
     secrets.tag[1] = 0;
     secrets.tag[2] = 0;
-    return authentic ? accept(received, message) : refuse(trailer, message);
+    return authentic ? accept(received, counterByte, message) : refuse(trailer, message);
   }
 
-  // `trailer` is the frame's tag and counter byte.
-  CANSEAL_INLINE Status accept(const uint8_t* trailer, Message& message) {
-    const uint8_t counterByte = trailer[format::kTagBytes];
-    recent_.remember(trailer, counterByte);
+  CANSEAL_INLINE Status accept(const uint8_t* tag, uint8_t counterByte, Message& message) {
+    recent_.remember(tag, counterByte);
     const uint8_t lost = counterByte - stream_.next().wireByte();
     const uint8_t length = spec().length;
     stream_.advance(lost + 1);
     message.length = length;
-    return length > kMaxBodyBytes ? join(counterByte, lost, message) : Status::Ok;
+    return length > Layout::fullBodyBytes(spec()) ? join(counterByte, lost, message) : Status::Ok;
   }
 
+  // `trailer` is the frame's tag and counter byte.
   CANSEAL_OUTLINE Status refuse(const uint8_t* trailer, Message& message) {
-    const uint8_t counterByte = trailer[format::kTagBytes];
+    const uint8_t counterByte = trailer[tagBytes()];
     // Such a frame has used up the prepared state. A copy to verify on would slow every true frame.
     // A forged one pays instead, and even so costs no more than one that was not prepared for.
     if (counterByte == stream_.next().wireByte() && stream_.isPrepared()) {
@@ -189,8 +198,9 @@ class Opener {
     if (lost != 0) {
       return fail(Status::HalfMissing, message);
     }
-    for (uint8_t i = 0; i < kMaxBodyBytes; ++i) {
-      message.data[kMaxBodyBytes + i] = message.data[i];
+    const uint8_t half = Layout::fullBodyBytes(spec());
+    for (uint8_t i = 0; i < half; ++i) {
+      message.data[half + i] = message.data[i];
       message.data[i] = firstHalf_[i];
     }
     return Status::Ok;

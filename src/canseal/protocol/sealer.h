@@ -14,6 +14,9 @@ namespace canseal {
 template <class Cipher>
 class Sealer {
  public:
+  using Spec = StreamSpec;
+  using NextCounter = Counter;
+
   // The key must outlive the Sealer. The settings are given here or to begin().
   constexpr explicit Sealer(const Key<Cipher>& key, const StreamSpec& spec = noStream())
       : stream_(key, spec) {}
@@ -33,21 +36,21 @@ class Sealer {
   void prepare() { stream_.prepare(); }
   bool isPrepared() const { return stream_.isPrepared(); }
 
-  // For a stream of 1 to 4 bytes. Spends one counter, whether or not the frame is ever sent. On
-  // failure it spends none and `frame` is left empty. The payload may be the frame's own `data`.
+  // For a stream of one frame a message. Spends one counter, whether or not the frame is ever sent.
+  // On failure it spends none and `frame` is left empty. The payload may be the frame's own `data`.
   CANSEAL_MUST_CHECK CANSEAL_INLINE Status seal(const void* payload, size_t length, Frame& frame) {
-    const bool fits = length == spec().length && length <= kMaxBodyBytes && payload != nullptr;
+    const bool fits = length == spec().length && length <= fullBodyBytes() && payload != nullptr;
     return sealFrame(fits, static_cast<const uint8_t*>(payload), frame);
   }
 
-  // For a stream of any length: 5 to 8 bytes fill both frames and spend two counters, while 1 to 4
-  // leave `second` empty. The payload must lie outside both.
+  // For a stream of any length: a long message fills both frames and spends two counters, while
+  // a short one leaves `second` empty. The payload must lie outside both.
   CANSEAL_MUST_CHECK Status seal(const void* payload, size_t length, Frame& first, Frame& second) {
     const uint8_t* const bytes = static_cast<const uint8_t*>(payload);
     second = Frame();
     const Status status = sealPart(length == spec().length && bytes != nullptr, bytes, first);
-    return status == Status::Ok && length > kMaxBodyBytes
-               ? sealPart(true, bytes + kMaxBodyBytes, second)
+    return status == Status::Ok && length > fullBodyBytes()
+               ? sealPart(true, bytes + fullBodyBytes(), second)
                : status;
   }
 
@@ -56,6 +59,10 @@ class Sealer {
   const StreamSpec& spec() const { return stream_.spec(); }
 
  private:
+  using Layout = format::Layout<Cipher>;
+
+  CANSEAL_INLINE uint8_t fullBodyBytes() const { return Layout::fullBodyBytes(spec()); }
+
   CANSEAL_INLINE Status sealFrame(bool lengthFits, const uint8_t* payload, Frame& frame) {
     if (!lengthFits || !stream_.isPreparedQuickly()) {
       const Status status = prepareOrRefuse(lengthFits, frame);
@@ -85,13 +92,13 @@ class Sealer {
   // Fills in all of the frame but its body and tag. Returns the body's length.
   CANSEAL_OUTLINE uint8_t spendCounter(Frame& frame) {
     const uint8_t counterByte = stream_.next().wireByte();
-    const uint8_t length = format::bodyBytes(spec(), counterByte);
+    const uint8_t length = Layout::bodyBytes(spec(), counterByte);
     frame.id.value = spec().id.value;
     frame.id.extended = spec().id.extended;
     frame.remote = false;
-    frame.dlc = length + format::kTrailerBytes;
+    frame.dlc = length + Layout::trailerBytes(spec());
     frame.data[5] = frame.data[6] = frame.data[7] = 0;
-    frame.data[length + format::kTagBytes] = counterByte;
+    frame.data[length + Layout::tagBytes(spec())] = counterByte;
     stream_.advance(1);
     return length;
   }

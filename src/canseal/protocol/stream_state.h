@@ -11,6 +11,8 @@
 #include "cipher_consent.h"
 #include "counter.h"
 #include "frame_format.h"
+#include "frame_layout.h"
+#include "frame_steps.h"
 #include "key.h"
 #include "nonce_cache.h"
 #include "stream_spec.h"
@@ -19,15 +21,16 @@ namespace canseal {
 namespace detail {
 
 template <class Cipher>
-Status checkSpec(const StreamSpec& spec) {
-  return Consent<Cipher>::kMayEncrypt || spec.mode == Mode::Auth ? spec.check() : Status::BadMode;
+CANSEAL_OUTLINE Status checkSpec(const StreamSpec& spec) {
+  const bool modeFits = Consent<Cipher>::kMayEncrypt || spec.mode == Mode::Auth;
+  return modeFits ? spec.check(LongestTag<Cipher>::kValue) : Status::BadMode;
 }
 
 // Prepared state always belongs to this stream's spec and next counter, because whatever changes
 // them drops it. The key can change behind the stream's back, so the state carries the key's
 // generation.
 template <class Cipher>
-class StreamState {
+class StreamState : public FrameSteps<Cipher> {
   static_assert(Cipher::kNonceBytes >= format::kNonceBytes,
                 "CanSeal needs a cipher with a nonce of at least 12 bytes");
 
@@ -35,7 +38,7 @@ class StreamState {
   using State = typename Cipher::State;
 
   constexpr StreamState(const Key<Cipher>& key, const StreamSpec& spec)
-      : key_(key), spec_(spec), next_(), work_() {}
+      : FrameSteps<Cipher>(key, spec), next_(), work_() {}
 
   // A copy would go through the same counters again.
   StreamState(const StreamState&) = delete;
@@ -60,7 +63,7 @@ class StreamState {
     if (first < next_) {
       return Status::CounterReused;
     }
-    if (spec.framesPerMessage() == 2 && first.wireByte() % 2 != 0) {
+    if (Layout::takesTwoFrames(spec) && first.wireByte() % 2 != 0) {
       return Status::OddCounter;
     }
     if (&spec != &spec_) {
@@ -117,38 +120,20 @@ class StreamState {
     uint8_t bytes[Cipher::kNonceBytes];
     const uint8_t dlc = writeNonce(counter, bytes);
     work_.startCipher(key_, state, bytes);
-    if (spec_.mode != Mode::Auth) {
-      const uint8_t headerBytes = format::writeHeader(spec_.id, dlc, bytes);
-      key_.cipher().absorb(state, bytes, spec_.mode == Mode::Aead ? headerBytes : 0, true);
-    }
-  }
-
-  CANSEAL_INLINE void finishSealing(State& state, const uint8_t* payload, uint8_t* body,
-                                    uint8_t length) const {
-    if (spec_.mode == Mode::Auth) {
-      finishReadable(state, payload, body, length, body + length);
-    } else {
-      key_.cipher().encrypt(state, payload, body, length, body + length, format::kTagBytes);
-    }
-  }
-
-  CANSEAL_INLINE void finishOpening(State& state, const uint8_t* body, uint8_t* payload,
-                                    uint8_t length, uint8_t* tag) const {
-    const Cipher& cipher = key_.cipher();
-    if (spec_.mode == Mode::Auth) {
-      finishReadable(state, body, payload, length, tag);
-    } else {
-      cipher.decrypt(state, body, payload, length, tag, format::kTagBytes);
-    }
+    this->absorbAhead(state, dlc, bytes);
   }
 
  private:
+  using Layout = format::Layout<Cipher>;
+  using FrameSteps<Cipher>::key_;
+  using FrameSteps<Cipher>::spec_;
+
   enum class Phase : uint8_t { NotStarted, Started, Prepared };
 
   // Returns the frame's DLC.
   uint8_t writeNonce(const Counter& counter, uint8_t (&nonce)[Cipher::kNonceBytes]) const {
-    const uint8_t dlc = format::bodyBytes(spec_, counter.wireByte()) + format::kTrailerBytes;
-    format::writeNonce(spec_.id, static_cast<uint8_t>(spec_.mode), dlc, counter.bigEndian(), nonce);
+    const uint8_t dlc = Layout::bodyBytes(spec_, counter.wireByte()) + Layout::trailerBytes(spec_);
+    format::writeNonce(spec_.id, Layout::kind(spec_), dlc, counter.bigEndian(), nonce);
     return dlc;
   }
 
@@ -162,21 +147,6 @@ class StreamState {
     }
   }
 
-  // In Auth mode the body is associated data, copied as it is, so both ends do the same.
-  CANSEAL_OUTLINE void finishReadable(State& state, const uint8_t* in, uint8_t* out, uint8_t length,
-                                      uint8_t* tag) const {
-    uint8_t associated[kMaxBodyBytes + format::kMaxHeaderBytes];
-    for (uint8_t i = 0; i < length; ++i) {
-      out[i] = associated[i] = in[i];
-    }
-    const uint8_t headerBytes =
-        format::writeHeader(spec_.id, length + format::kTrailerBytes, associated + length);
-    key_.cipher().absorb(state, associated, length + headerBytes, false);
-    key_.cipher().encrypt(state, out, out, 0, tag, format::kTagBytes);
-  }
-
-  const Key<Cipher>& key_;
-  StreamSpec spec_;
   Counter next_;
   Phase phase_ = Phase::NotStarted;
   uint32_t preparedGeneration_ = 0;

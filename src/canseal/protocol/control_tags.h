@@ -1,0 +1,82 @@
+// The tags of requests and syncs. docs/protocol.md has their inputs.
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#include "../base/inlining.h"
+#include "../base/secret.h"
+#include "algorithm.h"
+#include "control_format.h"
+#include "frame_format.h"
+#include "frame_layout.h"
+#include "key.h"
+
+namespace canseal {
+namespace control {
+
+// An unsolicited sync spends no counter: under its nonce there is only ever one input.
+constexpr uint8_t kUnsolicitedKind = 0x80;
+constexpr uint8_t kRequestKind = 0x81;
+constexpr uint8_t kAnswerKind = 0x82;
+
+// The nonce carries the data stream's identifier, since a node's streams share counter values.
+template <class Cipher, bool = IsMac<Cipher>::kValue>
+struct Tag {
+  static CANSEAL_OUTLINE void compute(const Key<Cipher>& key, const StreamSpec& spec, uint8_t kind,
+                                      const uint8_t* counter, const Challenge& challenge,
+                                      uint8_t* tag) {
+    uint8_t bytes[Cipher::kNonceBytes];
+    format::writeNonce(spec.id, kind, kMaxFrameBytes, counter, bytes);
+    typename Cipher::State state;
+    key.cipher().start(state, bytes);
+    memcpy(bytes, &challenge, sizeof challenge);
+    bytes[sizeof challenge] = format::Layout<Cipher>::kind(spec);
+    bytes[sizeof challenge + 1] = spec.length;
+    const bool isRequest = kind == kRequestKind;
+    key.cipher().absorb(state, bytes, isRequest ? 0 : sizeof challenge + 2, false);
+    key.cipher().encrypt(state, bytes, bytes, 0, tag, isRequest ? kRequestTagBytes : kSyncTagBytes);
+  }
+};
+
+// Ascon-PRFshort takes only 16 bytes, so the stream's settings stand in the DLC's place. The input
+// always has all 16, which no SecOC frame's has.
+template <class Mac>
+struct Tag<Mac, true> {
+  static CANSEAL_OUTLINE void compute(const Key<Mac>& key, const StreamSpec& spec, uint8_t kind,
+                                      const uint8_t* counter, const Challenge& challenge,
+                                      uint8_t* tag) {
+    uint8_t nonce[Mac::kNonceBytes];
+    const uint8_t settings = spec.length + format::Layout<Mac>::tagMark(spec);
+    format::writeNonce(spec.id, kind, settings, counter, nonce);
+    typename Mac::State state;
+    key.cipher().start(state, nonce);
+    key.cipher().finish(state, reinterpret_cast<const uint8_t*>(&challenge), sizeof challenge, tag,
+                        kind == kRequestKind ? kRequestTagBytes : kSyncTagBytes);
+  }
+};
+
+template <class Cipher>
+void requestTag(const Key<Cipher>& key, const StreamSpec& spec, const Challenge& challenge,
+                uint8_t* tag) {
+  uint8_t inPlaceOfCounter[Counter::kBytes] = {};
+  memcpy(inPlaceOfCounter + Counter::kBytes - sizeof challenge, &challenge, sizeof challenge);
+  Tag<Cipher>::compute(key, spec, kRequestKind, inPlaceOfCounter, challenge, tag);
+}
+
+template <class Cipher>
+void syncTag(const Key<Cipher>& key, const StreamSpec& spec, const Challenge& challenge,
+             const uint8_t* counter, uint8_t* tag) {
+  const uint8_t kind = challenge.node == kUnsolicited ? kUnsolicitedKind : kAnswerKind;
+  Tag<Cipher>::compute(key, spec, kind, counter, challenge, tag);
+}
+
+// Wipes the expected tag, which is all that a forger lacks.
+inline bool tagMatches(uint8_t* expected, const uint8_t* received, uint8_t bytes) {
+  const bool matches = equalInConstantTime(expected, received, bytes);
+  wipe(expected, bytes);
+  return matches;
+}
+
+}  // namespace control
+}  // namespace canseal
