@@ -9,6 +9,10 @@
 #include "canseal/protocol/sealer.h"
 #include "canseal/protocol/secoc_stream.h"
 
+namespace canseal {
+using SecOcProfile1 = SecOc<Aes128Cmac>;
+}  // namespace canseal
+
 #ifdef ARDUINO
 // Named here because PlatformIO and the Arduino IDE find libraries by their includes.
 #include <SPI.h>

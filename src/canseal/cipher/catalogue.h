@@ -85,4 +85,3 @@
   static_assert(canseal::Class::kKeyBytes == (keyBytes), name " has another key size"); \
   static_assert(canseal::Class::kUse == canseal::CipherUse::use, name " has another kUse");
 CANSEAL_CIPHERS(CANSEAL_CHECK_ENTRY)
-#undef CANSEAL_CHECK_ENTRY

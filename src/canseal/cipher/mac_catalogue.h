@@ -26,8 +26,19 @@
 // The rules on secrets are those of catalogue.h.
 #pragma once
 
+#include "aes_cmac/aes_cmac.h"
+#include "ascon_mac/ascon_mac.h"
+#include "catalogue.h"
+#include "poly1305/poly1305.h"
+
 // MAC(class, name, key bytes, family, use, caveat), as in catalogue.h.
 // clang-format off
 #define CANSEAL_MACS(MAC) \
+  MAC(Aes128Cmac, "aes-128-cmac", 16, "aes_cmac", AuthModeOnly, "") \
+  MAC(AsconMac, "ascon-mac", 16, "ascon_mac", AuthModeOnly, "not part of SP 800-232") \
+  MAC(AsconPrfShort, "ascon-prfshort", 16, "ascon_mac", AuthModeOnly, "not part of SP 800-232") \
+  MAC(Poly1305, "poly1305", 32, "poly1305", BenchmarkOnly, "a short tag is weaker than its length") \
   /* end of the catalogue */
 // clang-format on
+
+CANSEAL_MACS(CANSEAL_CHECK_ENTRY)

@@ -1,4 +1,4 @@
-// The two ends of one stream, on the library's default cipher.
+// The two ends of one stream, by default on the library's default cipher.
 #pragma once
 
 #include <array>
@@ -17,7 +17,9 @@ constexpr StreamSpec kUsualStream(extendedId(0x12345678));
 
 template <class Cipher = AsconAead128>
 struct Ends {
-  explicit Ends(StreamSpec itsSpec = kUsualStream, uint64_t first = 1) : spec(itsSpec) {
+  using Spec = typename Sealer<Cipher>::Spec;
+
+  explicit Ends(Spec itsSpec = kUsualStream, uint64_t first = 1) : spec(itsSpec) {
     key.set(kTestKey);
     REQUIRE(sealer.begin(spec, first) == Status::Ok);
     REQUIRE(opener.begin(spec, first) == Status::Ok);
@@ -54,7 +56,7 @@ struct Ends {
     return bytes;
   }
 
-  StreamSpec spec;
+  Spec spec;
   Key<Cipher> key;
   Sealer<Cipher> sealer{key};
   Opener<Cipher> opener{key};
