@@ -5,13 +5,10 @@
 #include <vector>
 
 #include "dice.h"
-#include "node/board.h"
+#include "subject.h"
 #include "tally.h"
 
 namespace soak {
-
-using namespace canseal;
-using namespace canseal::test;
 
 class Attacker {
  public:
@@ -91,10 +88,13 @@ class Attacker {
   // Random bytes, of the length that goes with their counter byte.
   Frame forged(const StreamSpec& spec) {
     const uint8_t counterByte = dice_.byte();
-    const int body = spec.length <= 4 ? spec.length : counterByte % 2 == 0 ? 4 : spec.length - 4;
-    Frame frame = {spec.id, false, static_cast<uint8_t>(body + 4), {}};
-    std::generate_n(frame.data, frame.dlc - 1, [&] { return dice_.byte(); });
-    frame.data[frame.dlc - 1] = counterByte;
+    const int full = 7 - spec.tagBytes;
+    const int body = spec.length <= full    ? spec.length
+                     : counterByte % 2 == 0 ? full
+                                            : spec.length - full;
+    Frame frame = {spec.id, false, static_cast<uint8_t>(body + spec.tagBytes + 1), {}};
+    std::generate_n(frame.data, frame.dlc, [&] { return dice_.byte(); });
+    frame.data[counterPlace(frame.dlc, spec.tagBytes)] = counterByte;
     return frame;
   }
 

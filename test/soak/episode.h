@@ -56,9 +56,7 @@ class Episode {
   void addStream(uint16_t index) {
     // Pairs of streams have one number, as a standard and an extended identifier.
     const CanId id = {0x120U + index / 2, index % 2 != 0};
-    const size_t length = dice_.oneIn(2) ? dice_.among({4, 8}) : 1 + dice_.below(8);
-    const Stream stream = {StreamSpec(id, length, static_cast<Mode>(dice_.below(3))),
-                           id.extended ? index : kChannelFromId};
+    const Stream stream = {anySpec(id, dice_), id.extended ? index : kChannelFromId};
     const size_t sender = index % (sites_.size() - 1);
     sites_[sender].board.sends.push_back(stream);
     for (size_t other = 0; other < sites_.size(); ++other) {

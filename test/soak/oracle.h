@@ -9,13 +9,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "node/board.h"
+#include "subject.h"
 #include "tally.h"
 
 namespace soak {
-
-using namespace canseal;
-using namespace canseal::test;
 
 struct Breach : std::runtime_error {
   Breach(const std::string& guarantee, const std::string& what)
@@ -49,9 +46,9 @@ class Oracle {
   void watch(const Board& board) { running_ = &board; }
 
   // send() has answered Ok.
-  void sent(const CanId& id, const std::string& payload) {
-    Sent& stream = streams_[numberOf(id)];
-    if (payload.size() > 4) {
+  void sent(const StreamSpec& spec, const std::string& payload) {
+    Sent& stream = streams_[numberOf(spec.id)];
+    if (payload.size() + spec.tagBytes > 7) {
       stream.queued.push_back(kNone);  // a first half completes no message
     }
     stream.queued.push_back(static_cast<int64_t>(stream.payloads.size()));
@@ -138,9 +135,10 @@ class Oracle {
     if (found != sealed_.end() && std::memcmp(&found->second, &input, sizeof input) == 0) {
       return;
     }
-    ++tally_.guesses;
+    const uint8_t tagBytes = 3 + input.nonce[4] / 16;
+    tally_.guesses += tagBytes == 3 ? 1 : 0;  // the others add under 1% to the expected luck
     const Frame& frame = running_->can.lastTaken;
-    if (std::memcmp(frame.data + frame.dlc - 4, rightTag, 3) == 0) {
+    if (std::memcmp(frame.data + tagPlace(frame.dlc, tagBytes), rightTag, tagBytes) == 0) {
       throw LuckyGuess();
     }
   }

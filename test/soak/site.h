@@ -84,7 +84,7 @@ class Site {
     if (status == Status::Busy || !expectOk(status, "send()")) {
       return false;
     }
-    oracle_.sent(spec.id, payload);
+    oracle_.sent(spec, payload);
     tally_.rollOvers += counter / kEpochFrames > newestEpoch_ ? 1 : 0;
     noteEpoch(counter / kEpochFrames);
     return true;

@@ -28,7 +28,7 @@
   EVENT(recoveries, "recoveries of a stream at a receiver") \
   EVENT(slowestMillis, "slowest recovery (ms)") \
   EVENT(slowestListenerMillis, "slowest recovery of a listen-only node (ms)") \
-  EVENT(guesses, "tags tried on frames that no sender sealed")
+  EVENT(guesses, "24-bit tags tried on frames that no sender sealed")
 // clang-format on
 
 namespace soak {

@@ -4,11 +4,13 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "canseal/node/basic_node.h"
 #include "fake_ports.h"
 #include "spy_cipher.h"
+#include "spy_mac.h"
 
 namespace canseal {
 
@@ -21,8 +23,6 @@ struct NodeProbe {
 };
 
 namespace test {
-
-using TestNode = BasicNode<SpyCipher, FakeCan, FakeEeprom, FakeClock>;
 
 constexpr Block kBusKey = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 constexpr Block kNextKey = {0xA5, 0x5A, 0xC3};
@@ -47,11 +47,14 @@ constexpr bool isControlId(const CanId& id) {
   return id.extended && id.value >> 21 == 0xFE;
 }
 
-struct Board {
-  // A blank one.
-  Board() = default;
+template <class Cipher>
+struct BasicBoard {
+  using TestNode = BasicNode<Cipher, FakeCan, FakeEeprom, FakeClock>;
 
-  Board(uint8_t number, Streams sent, Streams received)
+  // A blank one.
+  BasicBoard() = default;
+
+  BasicBoard(uint8_t number, Streams sent, Streams received)
       : sends(std::move(sent)), receives(std::move(received)) {
     if (provision(order(number)) != Status::Ok) {
       throw std::logic_error("a blank store refused its key");
@@ -64,9 +67,9 @@ struct Board {
     store::Provision order = {};
     order.origin = store::Origin::Provisioned;
     order.nodeNumber = number;
-    order.cipherId = CipherId<SpyCipher>::kValue;
+    order.cipherId = CipherId<Cipher>::kValue;
     order.key = key.data();
-    order.keyBytes = SpyCipher::kKeyBytes;
+    order.keyBytes = Cipher::kKeyBytes;
     order.leastEpoch = leastEpoch;
     return order;
   }
@@ -86,16 +89,24 @@ struct Board {
     node.reset();
   }
 
+  static auto settingsOf(const Stream& stream) {
+    if constexpr (std::is_same_v<typename Sealer<Cipher>::Spec, SecOcSpec>) {
+      return SecOcSpec(stream.spec.id, dataIdOf(stream.spec.id), stream.spec.length);
+    } else {
+      return stream.spec;
+    }
+  }
+
   // A reset, up to where a sketch would call begin().
   TestNode& construct() {
     powerOff();
     TestNode& fresh =
         node.emplace(can, FakeEeprom{&eeprom}, FakeClock{&eeprom.micros}, storeOffset);
     for (const Stream& stream : sends) {
-      outboxes.emplace_back(fresh, stream.spec, stream.channel);
+      outboxes.emplace_back(fresh, settingsOf(stream), stream.channel);
     }
     for (const Stream& stream : receives) {
-      inboxes.emplace_back(fresh, stream.spec, stream.channel);
+      inboxes.emplace_back(fresh, settingsOf(stream), stream.channel);
     }
     return fresh;
   }
@@ -129,9 +140,12 @@ struct Board {
   EepromChip eeprom;
   FakeCan can;
   std::optional<TestNode> node;
-  std::deque<Outbox<SpyCipher>> outboxes;
-  std::deque<Inbox<SpyCipher>> inboxes;
+  std::deque<Outbox<Cipher>> outboxes;
+  std::deque<Inbox<Cipher>> inboxes;
 };
+
+using Board = BasicBoard<SpyCipher>;
+using TestNode = Board::TestNode;
 
 }  // namespace test
 }  // namespace canseal
