@@ -6,16 +6,15 @@
 // SHA-256.
 #pragma once
 
-#include <stdint.h>
+#include "selftest_records.h"
 
 namespace bench {
 
 // By `Count`. Record n has (n - 1) / 33 bytes of plaintext and (n - 1) % 33 of associated data.
-constexpr uint8_t kKnownRecordCount = 6;
 constexpr uint16_t kKnownRecords[kKnownRecordCount] = {1, 11, 139, 545, 595, 1089};
 
 struct KnownAnswers {
-  const char* cipher;
+  const char* name;
   uint8_t countingStep;  // key, nonce, plaintext and associated data count from 0, 1, 2, 3 steps
   uint32_t checksums[kKnownRecordCount];
 };
@@ -56,16 +55,5 @@ constexpr KnownAnswers kKnownAnswers[] = {
     {nullptr, 0, {}},
 };
 // clang-format on
-
-constexpr bool sameText(const char* left, const char* right) {
-  return *left == *right && (*left == 0 || sameText(left + 1, right + 1));
-}
-
-// Its `cipher` is null if there are none.
-constexpr KnownAnswers knownAnswersOf(const char* cipher, uint8_t index = 0) {
-  return kKnownAnswers[index].cipher == nullptr || sameText(kKnownAnswers[index].cipher, cipher)
-             ? kKnownAnswers[index]
-             : knownAnswersOf(cipher, index + 1);
-}
 
 }  // namespace bench

@@ -46,20 +46,25 @@ def values(path):
     ]
 
 
-@pytest.mark.parametrize(("board", "cipher"), [("uno", "ascon-aead128"), ("mega", "romulus-m")])
+@pytest.mark.parametrize(
+    ("board", "cipher"), [("uno", "ascon-aead128"), ("mega", "romulus-m"), ("uno", "blake3")]
+)
 def test_the_built_in_answers_pass(board, cipher):
     printed = succeed("selftest", "--sim", "--board", board, "--cipher", cipher).stdout
     assert printed.startswith(f"{cipher}: 6 of 6 known answers pass on the simulated")
 
 
-def test_a_wrong_built_in_answer_fails(tmp_path):
+@pytest.mark.parametrize(
+    ("cipher", "right", "wrong"), [("ascon-aead128", 16, 15), ("chaskey-12", 17, 16)]
+)
+def test_a_wrong_built_in_answer_fails(cipher, right, wrong, tmp_path):
     for file in (ROOT / "sketches" / "selftest").iterdir():
-        text = file.read_text().replace('"ascon-aead128", 16', '"ascon-aead128", 15')
+        text = file.read_text().replace(f'"{cipher}", {right}', f'"{cipher}", {wrong}')
         (tmp_path / file.name).write_text(text)
-    flags = rigs.sketch_project(UNO, rigs.SELFTEST, ASCON).sketch_flags
+    flags = rigs.sketch_project(UNO, rigs.SELFTEST, catalogue()[cipher]).sketch_flags
     node = Node(UNO, Project(UNO, tmp_path, sketch_flags=flags).build())
     with LiveSimulation([node]) as board, closing(Link("selftest", board.ports[0])) as link:
-        assert [bool(each.fault) for each in SelfTest(link, ASCON.name).built_in()] == [True] * 6
+        assert [bool(each.fault) for each in SelfTest(link, cipher).built_in()] == [True] * 6
 
 
 def test_a_blank_board_is_flashed_and_takes_long_records(tmp_path):

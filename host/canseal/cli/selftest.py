@@ -1,5 +1,6 @@
 """`canseal selftest`: known answers on the board itself."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -8,8 +9,9 @@ from rich.console import Console
 from rich.progress import track
 
 from canseal.bench import rigs
-from canseal.bench.selftest import SelfTest, Verdict
-from canseal.bench.vector_file import Vector, read_vectors
+from canseal.bench.mac_vector_file import advice_if_all_fail, read_mac_vectors
+from canseal.bench.selftest import AnyVector, SelfTest, Verdict
+from canseal.bench.vector_file import read_vectors
 from canseal.boards import Board
 from canseal.capture.link import Link, check_port
 from canseal.ciphers import NO_CIPHER, Cipher
@@ -24,13 +26,14 @@ _FAILURES_SHOWN = 10
 @click.option("--sim", is_flag=True, help="Run on a simulated board.")
 @click.option("--port", metavar="PORT", help="The board to flash with the self-test.")
 @values.board_option
-@values.cipher_option("Ciphers by name, or `all`.")
+@values.cipher_option("Ciphers and MACs by name, or `all`.")
 @click.option(
     "--vectors",
     "vector_file",
     metavar="FILE",
     type=click.Path(path_type=Path),
-    help="Records in NIST's Count/Key/Nonce/PT/AD/CT form, in place of the built-in ones.",
+    help="Records in place of the built-in ones: Key/Nonce/PT/AD/CT for a cipher, "
+    "Key/Msg/Tag or BLAKE3's JSON for a MAC.",
 )
 def command(
     sim: bool,
@@ -39,7 +42,7 @@ def command(
     cipher_names: tuple[str, ...],
     vector_file: Path | None,
 ) -> None:
-    """Check a cipher's known answers on one board. It needs no CAN module.
+    """Check a cipher's or a MAC's known answers on one board. It needs no CAN module.
 
     The exit status is 0 only if every record passes.
     """
@@ -55,15 +58,27 @@ def command(
         check_port("board", port)
     rig = rigs.Rig(board, None if port is None else (port,))
 
-    failures = [failure for cipher in ciphers for failure in _test(rig, cipher, vectors)]
-    if failures:
-        raise CanSealError(f"{counted(len(failures), 'record')} failed; the first: {failures[0]}")
+    verdicts = [(cipher, each) for cipher in ciphers for each in _test(rig, cipher, vectors)]
+    run = [(cipher, each) for cipher, each in verdicts if not each.too_long]
+    if failures := [(cipher, each) for cipher, each in run if each.fault]:
+        cipher, first = failures[0]
+        advice = advice_if_all_fail(cipher.name) if vectors and failures == run else ""
+        raise CanSealError(
+            f"{counted(len(failures), 'record')} failed; "
+            f"the first: {cipher.name}, {first.record}{advice}"
+        )
+    if left := [each for _, each in verdicts if each.too_long]:
+        raise CanSealError(
+            f"none failed, but {counted(len(left), 'record')} did not run; "
+            f"the first, at {left[0].record}, {left[0].fault}"
+        )
 
 
-def _vectors_for(ciphers: list[Cipher], path: Path) -> list[Vector]:
+def _vectors_for(ciphers: list[Cipher], path: Path) -> Sequence[AnyVector]:
     if len(ciphers) != 1:
         raise CanSealError("--vectors takes one cipher: name it with --cipher")
-    vectors = read_vectors(path)
+    vectors: Sequence[AnyVector]
+    vectors = read_mac_vectors(path) if ciphers[0].is_mac else read_vectors(path)
     for vector in vectors:
         if len(vector.key) != ciphers[0].key_bytes:
             raise CanSealError(
@@ -73,7 +88,7 @@ def _vectors_for(ciphers: list[Cipher], path: Path) -> list[Vector]:
     return vectors
 
 
-def _test(rig: rigs.Rig, cipher: Cipher, vectors: list[Vector] | None) -> list[str]:
+def _test(rig: rigs.Rig, cipher: Cipher, vectors: Sequence[AnyVector] | None) -> list[Verdict]:
     terminal = Console(stderr=True)
     with rig.single(rigs.SELFTEST, cipher) as port, closing(Link(rigs.SELFTEST, port)) as link:
         test = SelfTest(link, cipher.name)
@@ -87,10 +102,18 @@ def _test(rig: rigs.Rig, cipher: Cipher, vectors: list[Vector] | None) -> list[s
                 disable=not terminal.is_terminal,
             )
         )
-    failed = [each for each in verdicts if each.fault]
+    where = f"{'simulated ' if test.hello['source'] == 'sim' else ''}{rig.board.title}"
+    _print(cipher, verdicts, where)
+    return verdicts
+
+
+def _print(cipher: Cipher, verdicts: list[Verdict], where: str) -> None:
+    failed = [each for each in verdicts if each.fault and not each.too_long]
+    left = [each for each in verdicts if each.too_long]
     for each in failed[:_FAILURES_SHOWN]:
         click.echo(printable(f"FAIL {cipher.name}, {each.record}: {each.fault}"))
-    where = f"{'simulated ' if test.hello['source'] == 'sim' else ''}{rig.board.title}"
-    passed = f"{len(verdicts) - len(failed)} of {len(verdicts)}"
-    click.echo(f"{cipher.name}: {passed} known answers pass on the {where}")
-    return [f"{cipher.name}, {each.record}" for each in failed]
+    for each in left:
+        click.echo(printable(f"NOT RUN {cipher.name}, {each.record}: it {each.fault}"))
+    passed = f"{len(verdicts) - len(failed) - len(left)} of {len(verdicts)}"
+    rest = f"; too long for its RAM: {len(left)}" if left else ""
+    click.echo(f"{cipher.name}: {passed} known answers pass on the {where}{rest}")

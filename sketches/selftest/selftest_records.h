@@ -1,0 +1,48 @@
+// What the self-tests of ciphers and of MACs share.
+#pragma once
+
+#include <avr/io.h>
+#include <stddef.h>
+#include <stdint.h>
+
+namespace bench {
+
+constexpr uint8_t kKnownRecordCount = 6;
+constexpr size_t kRamBytes = RAMEND - RAMSTART + 1;
+
+// The lengths of a record whose parts lie one after the other, behind its key and any nonce.
+struct Lengths {
+  uint16_t text;
+  uint16_t associated;  // a MAC's customisation
+  uint8_t tag;
+};
+
+constexpr bool sameText(const char* left, const char* right) {
+  return *left == *right && (*left == 0 || sameText(left + 1, right + 1));
+}
+
+// A table ends with a line whose name is null, which is the answer if no other fits.
+template <class TableLine>
+constexpr TableLine lineNamed(const char* name, const TableLine* table) {
+  return table->name == nullptr || sameText(table->name, name) ? *table
+                                                               : lineNamed(name, table + 1);
+}
+
+inline void fillCounting(uint8_t* bytes, size_t length, uint8_t first, uint8_t stride = 1) {
+  for (; length != 0; --length, first += stride) {
+    *bytes++ = first;
+  }
+}
+
+inline uint32_t crc32(uint32_t crc, const uint8_t* bytes, size_t length) {
+  crc = ~crc;
+  for (; length != 0; --length) {
+    crc ^= *bytes++;
+    for (uint8_t bit = 0; bit != 8; ++bit) {
+      crc = crc >> 1 ^ ((crc & 1) != 0 ? 0xEDB88320 : 0);
+    }
+  }
+  return ~crc;
+}
+
+}  // namespace bench
