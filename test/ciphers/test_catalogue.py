@@ -1,4 +1,4 @@
-"""The catalogue as a whole."""
+"""The catalogues of ciphers and of MACs, as a whole."""
 
 import subprocess
 
@@ -7,26 +7,35 @@ import pytest
 from canseal.ciphers import NO_CIPHER, Use, catalogue
 from support.ciphers import boards, tools
 from support.ciphers.families import CIPHERS, SUITE, VARIANTS
+from support.macs.families import MACS
 
 LISTED = [cipher for cipher in catalogue().values() if cipher is not NO_CIPHER]
-TESTED = {variant.name: variant for variant in VARIANTS}
+TESTED = {variant.name: variant for variant in (*VARIANTS, *MACS)}
 CANNOT_ENCRYPT = "This cipher cannot decrypt under a short tag, so it cannot encrypt CAN frames."
 WEAK_TAG = "This cipher's tag is easy to forge once it is cut short"
 
 
-def test_the_host_reads_every_line():
-    lines = (CIPHERS / "catalogue.h").read_text().splitlines()
-    assert len(LISTED) == sum(line.lstrip().startswith("CIPHER(") for line in lines) > 0
+@pytest.mark.parametrize(("header", "macro"), [("catalogue", "CIPHER"), ("mac_catalogue", "MAC")])
+def test_the_host_reads_every_line(header, macro):
+    lines = (CIPHERS / f"{header}.h").read_text().splitlines()
+    read = [cipher for cipher in LISTED if cipher.is_mac == (macro == "MAC")]
+    assert len(read) == sum(line.lstrip().startswith(f"{macro}(") for line in lines) > 0
 
 
 def test_the_harness_covers_every_line():
-    listed = {(cipher.name, cipher.cpp_class) for cipher in LISTED}
-    assert listed - {(variant.name, variant.cpp_class) for variant in VARIANTS} == set()
+    listed = {(cipher.name, cipher.cpp_class, cipher.is_mac) for cipher in LISTED}
+    assert listed - {(v.name, v.cpp_class, v.family.is_mac) for v in TESTED.values()} == set()
+
+
+def test_no_polynomial_tag_is_listed_as_fit_for_streams():
+    polynomial = [cipher for cipher in LISTED if "poly1305" in cipher.name or "gcm" in cipher.name]
+    assert "poly1305" in [cipher.name for cipher in polynomial]
+    assert {cipher.use for cipher in polynomial} == {Use.BENCHMARK_ONLY}
 
 
 def forbidden_uses():
     for cipher in LISTED:
-        if cipher.use is Use.AUTH_MODE_ONLY:
+        if cipher.use is Use.AUTH_MODE_ONLY and not cipher.is_mac:
             yield pytest.param(cipher, "{}", CANNOT_ENCRYPT, id=cipher.name)
         if cipher.use is Use.BENCHMARK_ONLY:
             yield pytest.param(cipher, "{}", WEAK_TAG, id=cipher.name)
@@ -58,12 +67,13 @@ def test_a_cipher_that_is_not_named_costs_nothing():
         boards.empty_footprint()
     )
 
-    default = TESTED[LISTED[0].name]
-    alone = tools.subject_flags(default.family, default.cpp_class)
-    among_all = [whole_library, f"-DPROBE_CIPHER={default.cpp_class}"]
-    assert boards.footprint(among_all, everything) == (
-        boards.footprint(alone, boards.uno_objects(default.family))
-    )
+    # These two MACs build on code that ciphers have too.
+    for named in (TESTED[name] for name in (LISTED[0].name, "ascon-prfshort", "aes-128-cmac")):
+        alone = tools.subject_flags(named.family, named.cpp_class)
+        among_all = [whole_library, *(flag for flag in alone if "PROBE_HEADER" not in flag)]
+        assert boards.footprint(among_all, everything) == (
+            boards.footprint(alone, boards.uno_objects(named.family))
+        )
 
 
 def test_the_manuals_table_is_the_catalogue():

@@ -8,6 +8,7 @@ from canseal.boards import BOARDS
 from canseal.simulator import Node, run
 from support.ciphers import boards, tools
 from support.ciphers.families import FAMILIES, VARIANTS
+from support.macs.families import MAC_FAMILIES
 
 
 def reported(program, family, board, out_dir, cpp_class="") -> dict[str, list[int]]:
@@ -47,7 +48,8 @@ def test_a_payload_that_was_not_announced_still_gets_a_fresh_keystream(family, t
 
 def test_tables_stay_within_reach_on_a_mega_whose_sketch_has_64_kb_of_its_own(tmp_path):
     """A table beyond LPM's reach would silently turn a cipher into a weaker one."""
-    kernels = {path for family in FAMILIES for path in tools.objects(family, ".S", *boards.MEGA)}
+    families = (*FAMILIES, *MAC_FAMILIES)
+    kernels = {path for family in families for path in tools.objects(family, ".S", *boards.MEGA)}
     sketch, elf = tools.PROGRAMS / "large_tables.S", tmp_path / "sketch.elf"
     tools.call(*boards.MEGA, "-Wl,--no-gc-sections", sketch, *sorted(kernels), "-o", elf)
 

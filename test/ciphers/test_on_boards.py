@@ -6,20 +6,11 @@ from itertools import chain
 
 import pytest
 
-from canseal.bench.rigs import build_sketches
-from canseal.boards import BOARDS
-from canseal.ciphers import NO_CIPHER
-from canseal.firmware.image_size import ImageSize
 from support import frame_model
 from support.ciphers import boards, cases, host
 from support.ciphers.families import VARIANTS
 from support.ciphers.jobs import FrameOutcome, Message, Option
-
-UNO_FLASH_BYTES = 32_256
-UNO_RAM_BYTES = 2_048
-# What the sketches need beside a cipher: framing that `none` lets the compiler drop; their stack.
-FRAMING_FLASH_BYTES = 900
-SKETCH_STACK_BYTES = 300
+from support.ciphers.sketch_room import assert_sketches_fit
 
 
 # With this scope pytest keeps a variant's tests together, and so in one process.
@@ -100,16 +91,7 @@ def test_stays_in_budget(variant):
     assert {name: pair for name, pair in figures.items() if pair[0] > pair[1]} == {}
 
 
-@cache
-def sketches_without_a_cipher():
-    return [ImageSize.of(image) for image in build_sketches(BOARDS["uno"], NO_CIPHER)]
-
-
 def test_a_sender_and_a_receiver_sketch_fit_the_uno(variant):
-    """By adding up, since building 60 sketches takes minutes. `bench --cipher all` builds them."""
     outcomes = run_on("uno", variant).outcomes
     stack = max(outcomes[jobs[0]].stack_bytes for jobs in cases.frames(variant))
-    for size in sketches_without_a_cipher():
-        flash = size.flash_bytes + FRAMING_FLASH_BYTES + boards.flash_bytes(variant)
-        assert flash <= UNO_FLASH_BYTES
-        assert size.static_ram_bytes + SKETCH_STACK_BYTES + stack <= UNO_RAM_BYTES
+    assert_sketches_fit(variant, stack)

@@ -1,13 +1,15 @@
 """Each MAC's portable code, under ASan and UBSan."""
 
 import random
+import re
+import zlib
 from dataclasses import replace
 
 import pytest
 
 from support.ciphers import host
 from support.macs import cases, independent
-from support.macs.families import MACS
+from support.macs.families import MACS, SUITE
 from support.macs.jobs import UNWRITTEN, MacMessage, Tagged
 
 
@@ -37,7 +39,7 @@ def test_a_short_tag_is_the_start_of_the_whole_one(mac):
 
 @each()
 def test_a_frames_steps_tag_nonce_and_payload_and_wipe_the_state(mac):
-    jobs = cases.frames(mac, "host") + cases.timed(mac)["frame"]
+    jobs = cases.steps(mac, "host") + cases.timed(mac)["frame"]
     whole = [
         MacMessage(
             independent.frame_key(mac.name, j.key, j.nonce), j.nonce + j.message, j.tag_bytes
@@ -72,3 +74,26 @@ def test_takes_a_customisation_of_any_length(mac):
     for job, outcome in zip(jobs, host.run(mac, jobs), strict=True):
         expected = independent.kmac256(job.key, job.message, job.customisation)
         assert outcome == Tagged(expected), len(job.customisation)
+
+
+@each()
+def test_the_selftest_expects_tags_that_are_known(mac):
+    """Each must be in the public file, or be that of an independent implementation."""
+    header = (SUITE.parents[1] / "sketches/selftest/known_tags.h").read_text()
+    line = re.search(rf'\{{"{mac}", (\d+), (\d+), (\d+), (\d+), \{{(.*?)\}}', header)
+    assert line, f'known_tags.h needs a line such as {{"{mac}", 1, 0, 63, 8, {{}}}},'
+    stride, first, last_length, tag_bytes = map(int, line.groups()[:4])
+    key = bytes(index * stride for index in range(host.facts(mac).key_bytes))
+    text = bytes((first + index) % 256 for index in range(max(last_length, 16)))
+    frame_key = independent.frame_key(mac.name, key, text[:12])
+    jobs = [MacMessage(frame_key, text[:16], 3), MacMessage(frame_key, text[:13], 8)]
+    jobs += [MacMessage(key, text[:length], tag_bytes) for length in (0, 15, 16, last_length)]
+
+    if mac.name in independent.TAGS:
+        tags = [independent.TAGS[mac.name](j.key, j.message)[: j.tag_bytes] for j in jobs]
+    else:
+        whole = {replace(job, tag_bytes=tag_bytes) for job in jobs}
+        assert whole <= set(cases.counting(mac))
+        tags = [outcome.tag for outcome in host.run(mac, jobs)]
+    checksums = ", ".join(f"0x{zlib.crc32(tag):08X}" for tag in tags)
+    assert line[5] == checksums, f"known_tags.h needs: {checksums}"

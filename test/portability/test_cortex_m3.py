@@ -54,6 +54,6 @@ def test_reproduces_the_known_answer_file(variant, tmp_path):
 @pytest.mark.parametrize("mac", MACS, ids=str)
 def test_a_mac_gives_the_hosts_tags(mac, tmp_path):
     """They are the public ones, as test/macs shows."""
-    jobs = [*mac_cases.spread(mac, "mega"), *mac_cases.frames(mac, "cortex")]
+    jobs = [*mac_cases.spread(mac, "mega"), *mac_cases.steps(mac, "cortex")]
     jobs += mac_cases.messages(mac, "cortex", [*range(140), 70_001])
     assert run(mac, jobs, tmp_path) == host.run(mac, jobs)

@@ -37,7 +37,7 @@ def emulate(elf, hertz, seconds, typed=b""):
 
 def jobs_for(variant):
     if variant.family.is_mac:
-        return mac_cases.messages(variant, "every", [137, 16]) + mac_cases.frames(
+        return mac_cases.messages(variant, "every", [137, 16]) + mac_cases.steps(
             variant, "every", 8
         )
     randoms = cases.random_messages(variant, "every", 4)[:4]

@@ -30,7 +30,7 @@ __attribute__((always_inline)) inline void spend100001Cycles() {
                    : "r24", "r25");
 }
 
-#if !defined(__AVR_ATmega2560__) && !defined(PROBE_MAC)
+#ifndef __AVR_ATmega2560__
 __attribute__((noinline)) uint16_t stackOf(void (*call)()) {
   constexpr uint8_t kPaint = 0xc5;
   volatile uint8_t* const top = reinterpret_cast<uint8_t*>(SP);
@@ -61,7 +61,7 @@ void runJob(uint8_t options) {
     probe::runMessage<canseal::portable::PROBE_CIPHER>(options);
     return;
   }
-#elif !defined(PROBE_MAC)
+#else
   if ((options & probe::WholeFrame) != 0) {
     probe::putNumber(stackOf(probe::runFrame<canseal::PROBE_CIPHER>));
     return;

@@ -1,4 +1,4 @@
-// Uses every cipher through Sealer, Opener and the node, so that all their templates are compiled.
+// Uses every cipher and MAC through Sealer, Opener and the node, so that all their templates are compiled.
 // The ports are only declared: that is all that a board without an MCP2515 or an EEPROM must give.
 #include <CanSeal.h>
 
@@ -54,3 +54,4 @@ void use(Can& can, const canseal::StreamSpec& spec, const uint8_t* bytes, Frame&
   template void use<canseal::AcceptWeakTag<canseal::Class>>( \
       Can&, const canseal::StreamSpec&, const uint8_t*, Frame&, canseal::Message&);
 CANSEAL_CIPHERS(USE)
+CANSEAL_MACS(USE)

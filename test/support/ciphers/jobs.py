@@ -1,4 +1,4 @@
-"""What the probe programs are asked, and what they answer. See message_job.h in ciphers/programs."""
+"""What the probe programs are asked, and what they answer. See programs/message_job.h."""
 
 import struct
 from dataclasses import dataclass, field

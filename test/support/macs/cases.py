@@ -5,7 +5,7 @@ import random
 from dataclasses import replace
 
 from support.ciphers import host
-from support.ciphers.jobs import Option
+from support.ciphers.jobs import Frame, Option
 from support.macs.families import Mac
 from support.macs.jobs import MacMessage, StackWatch
 
@@ -64,7 +64,7 @@ def messages(mac: Mac, seed: str, lengths) -> list[MacMessage]:
     ]
 
 
-def frames(mac: Mac, seed: str, count: int = 40) -> list[MacMessage]:
+def steps(mac: Mac, seed: str, count: int = 40) -> list[MacMessage]:
     """Random ones. Any 8 in a row have every payload and tag length, and 40 every pair."""
     chance, key_bytes = random.Random(seed), host.facts(mac).key_bytes
     first = chance.randrange(40)
@@ -94,7 +94,7 @@ def spread(mac: Mac, board: str) -> list[MacMessage]:
     if board == "mega" and mac.frame_cycles < 60_000:
         lengths += [1024, 1025]  # BLAKE3's chunk
     known = [job for job in published(mac) if len(job.message) <= longest]
-    jobs = messages(mac, board, lengths) + frames(mac, board, _affordable(mac, 40, 8))
+    jobs = messages(mac, board, lengths) + steps(mac, board, _affordable(mac, 40, 8))
     return known + jobs + over_long(mac)
 
 
@@ -104,7 +104,7 @@ def interrupted(mac: Mac, board: str) -> list[MacMessage]:
 
 def portable(mac: Mac) -> list[MacMessage]:
     lengths = [1025 if mac.frame_cycles < 60_000 else 137, 16]
-    jobs = messages(mac, "portable", lengths) + frames(mac, "portable", 2)
+    jobs = messages(mac, "portable", lengths) + steps(mac, "portable", 2)
     return [replace(job, options=Option.PORTABLE) for job in jobs]
 
 
@@ -123,6 +123,22 @@ def timed(mac: Mac) -> dict[str, list[MacMessage]]:
         name: [MacMessage(source(facts.key_bytes), source(n), *rest) for source in secrets(mac)]
         for name, (n, *rest) in shapes.items()
     }
+
+
+def sealed_frames(mac: Mac) -> list[list[Frame]]:
+    """Groups in which only key, payload and the forged tag byte differ.
+
+    The first two are whole frames, of 4 bytes and not prepared.
+    """
+    key_bytes, counter = host.facts(mac).key_bytes, 0x0102030405A0
+    streams = [(4, 0x1ABCDE12, True, False), (4, 0x123, False, False), (1, 0x7FF, False, True)]
+    return [
+        [
+            Frame(source(key_bytes), source(length), "auth", *stream, counter, prepared, index % 3)
+            for index, source in enumerate(secrets(mac))
+        ]
+        for length, *stream, prepared in streams
+    ]
 
 
 def stack_watches(mac: Mac, board: str) -> list[list[StackWatch]]:
