@@ -29,11 +29,15 @@
 #include "aes_cmac/aes_cmac.h"
 #include "ascon_mac/ascon_mac.h"
 #include "catalogue.h"
+#include "chaskey/chaskey.h"
 #include "poly1305/poly1305.h"
+#include "siphash/siphash.h"
 
 // MAC(class, name, key bytes, family, use, caveat), as in catalogue.h.
 // clang-format off
 #define CANSEAL_MACS(MAC) \
+  MAC(Chaskey12, "chaskey-12", 16, "chaskey", AuthModeOnly, "") \
+  MAC(SipHash24, "siphash-2-4", 16, "siphash", AuthModeOnly, "") \
   MAC(Aes128Cmac, "aes-128-cmac", 16, "aes_cmac", AuthModeOnly, "") \
   MAC(AsconMac, "ascon-mac", 16, "ascon_mac", AuthModeOnly, "not part of SP 800-232") \
   MAC(AsconPrfShort, "ascon-prfshort", 16, "ascon_mac", AuthModeOnly, "not part of SP 800-232") \
