@@ -62,7 +62,7 @@ TEST_CASE("one attempt bridges 255 lost frames, and each further one 256 more") 
     SecOcEnds ends(kSpec, 0xFFFFFFFFFFF0);
     ends.opener.setAttempts(attempts);
     ends.open(ends.seal());
-    const uint64_t farthest = 0xFFFFFFFFFFF0 + 256 * attempts;
+    const uint64_t farthest = 0xFFFFFFFFFFF0 + uint64_t{256} * attempts;
     CHECK(ends.reject(sealedUnder(farthest + 1)) == Status::BadTag);
     CHECK(ends.open(sealedUnder(farthest)) == "Test");
     CHECK(ends.opener.nextCounter().value() == farthest + 1);

@@ -1,0 +1,50 @@
+// Authenticity without secrecy: a plain MAC, with a 32-bit tag. One board, in loopback.
+#include <CanSeal.h>
+
+// Without LongTags<>, every tag has 3 bytes and the code is smaller.
+using Cipher = canseal::LongTags<canseal::Chaskey12>;
+
+// Public, so for a first try only. `canseal provision` gives a board a real key: see TwoWay.
+const uint8_t kTrialKey[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+canseal::Mcp2515 can(10, canseal::Crystal::MHz16);  // CS pin; the number on the module's crystal
+canseal::Node<Cipher> node(can);
+// 3 readable bytes, 4 of tag and the counter byte fill one frame.
+constexpr canseal::StreamSpec kGreetings(canseal::standardId(0x123), 3, canseal::Mode::Auth, 4);
+canseal::Outbox<Cipher> outbox(node, kGreetings);
+canseal::Inbox<Cipher> inbox(node, kGreetings);
+
+uint32_t lastSent = 0;
+
+void complainUnlessOk(canseal::Status status) {
+  if (status != canseal::Status::Ok) {
+    Serial.println(canseal::statusAdvice(status));
+    delay(1000);
+  }
+}
+
+void stopUnlessOk(canseal::Status status) {
+  while (status != canseal::Status::Ok) {
+    complainUnlessOk(status);
+  }
+}
+
+void setup() {
+  Serial.begin(115200);
+  stopUnlessOk(can.begin(500000, canseal::BusMode::Loopback));
+  stopUnlessOk(node.storeTrialKey(kTrialKey, 1));
+  stopUnlessOk(node.begin());
+}
+
+void loop() {
+  complainUnlessOk(node.poll());
+  if (millis() - lastSent >= 500 && node.send(outbox, "Hi!", 3) == canseal::Status::Ok) {
+    lastSent = millis();
+  }
+  canseal::Message message;
+  if (node.receive(inbox, message)) {
+    Serial.print("received ");
+    Serial.write(message.data, message.length);
+    Serial.println();
+  }
+}
