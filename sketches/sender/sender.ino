@@ -33,7 +33,10 @@ void runMode(const Command& command) {
   for (const canseal::Mode mode : modes) {
     if (equals(command.argument(), modeName(mode))) {
       if (!kMayEncrypt && mode != canseal::Mode::Auth) {
-        return logError(F("bad-mode"), F("this cipher cannot decrypt under a short tag: use auth"));
+        return logError(F("bad-mode"),
+                        canseal::IsMac<Cipher>::kValue
+                            ? F("a MAC does not encrypt: use auth")
+                            : F("this cipher cannot decrypt under a short tag: use auth"));
       }
       plan.settings.mode = mode;
       return logOk(F("mode"));

@@ -11,6 +11,7 @@ from canseal.bench.journal import Journal
 from canseal.bench.plan import MODES, Combination, Plan
 from canseal.capture.link import Link
 from canseal.capture.pair import BoardError, Pair, Patience
+from canseal.ciphers import Cipher, catalogue
 from canseal.errors import InterruptedByUserError
 from canseal.logs.events import OURS
 from canseal.results.collect import collect
@@ -20,6 +21,7 @@ from canseal.results.model import Results, Skipped
 # These may be the fault of one bit rate, so the other combinations still get their turn.
 _BUS_FAULTS = ("not-acknowledged", "bus-busy", "bus-off")
 _AUTH_ONLY = "the cipher needs its whole tag to decrypt, so it works in auth mode only"
+_PLAIN_MAC = "a MAC does not encrypt, so it works in auth mode only"
 
 # Called with what is being measured and how many more frames are done with.
 Progress = Callable[[str, int], None]
@@ -49,14 +51,13 @@ class Experiment:
         self._pairs: list[Pair] = []
         self._faulted: list[Skipped] = []
 
-    def enrol(self, cipher: str) -> None:
+    def enrol(self, cipher: Cipher) -> None:
         """Fixes the cipher's place in the results, and counts what an earlier run has done."""
-        done = len(self._plan.combinations()) - len(self.remaining(cipher))
+        done = self._plan.batches - len(self.remaining(cipher))
         self.say("starting", done * self._plan.runs)
 
-    def remaining(self, cipher: str) -> list[Combination]:
-        progress = self.journal.of(cipher)
-        return [each for each in self._plan.combinations() if not progress.has_finished(each)]
+    def remaining(self, cipher: Cipher) -> list[Combination]:
+        return list(self._unfinished(cipher.name, encrypts=cipher.encrypts).values())
 
     def say(self, title: str = "", frames: int = 0) -> None:
         """Reports progress. It is also where a thread learns that the experiment is over."""
@@ -88,8 +89,9 @@ class Experiment:
             try:
                 pair.connect()
                 self._set_up(pair)
-                for combination in self.remaining(cipher):
-                    self._run(pair, cipher, combination)
+                unfinished = self._unfinished(cipher, encrypts="aead" in _modes(pair))
+                for place, combination in unfinished.items():
+                    self._run(pair, cipher, combination, place)
             except BaseException:
                 pair.wind_down()
                 raise
@@ -107,19 +109,24 @@ class Experiment:
             skipped=skipped + self._faulted,
         )
 
+    def _unfinished(self, cipher: str, *, encrypts: bool) -> dict[int, Combination]:
+        """By their place in the plan."""
+        progress = self.journal.of(cipher)
+        planned = enumerate(self._plan.combinations(encrypts=encrypts))
+        return {place: each for place, each in planned if not progress.has_finished(each)}
+
     def _set_up(self, pair: Pair) -> None:
         pair.command(pair.sender, "payload", self._plan.payload.hex())
         if self._plan.key is not None and pair.headers[pair.sender].fields["cipher"] != "none":
             for link in (pair.sender, pair.receiver):
                 pair.command(link, "key", self._plan.key.hex())
 
-    def _first_counter(self, cipher: str, combination: Combination) -> int:
+    def _first_counter(self, cipher: str, place: int) -> int:
         """The sketches' own key is public, so its counters just make runs repeatable."""
         runs = self._plan.runs
         if self._plan.key is None:
-            combinations = self._plan.combinations()
-            earlier = list(self.journal.ciphers).index(cipher) * len(combinations)
-            first = self._counter_at_start + (earlier + combinations.index(combination)) * runs
+            earlier = list(self.journal.ciphers).index(cipher) * self._plan.batches
+            first = self._counter_at_start + (earlier + place) * runs
         else:
             first = self._counters.reserve(runs)
         with self.journal.changing(cipher):
@@ -138,7 +145,7 @@ class Experiment:
             if error.code != "counter-reused":  # a board that was not reset is further on already
                 raise
 
-    def _run(self, pair: Pair, cipher: str, combination: Combination) -> None:
+    def _run(self, pair: Pair, cipher: str, combination: Combination, place: int) -> None:
         header = pair.headers[pair.sender].fields
         title = f"{header['cipher']} {combination}"
         frames = 0
@@ -159,13 +166,14 @@ class Experiment:
 
         impossible = None
         try:
-            if combination.mode in header.get("modes", ",".join(MODES)).split(","):
-                self._configure(pair, combination, self._first_counter(cipher, combination))
+            if combination.mode in _modes(pair):
+                self._configure(pair, combination, self._first_counter(cipher, place))
                 batch = pair.run_batch(self._plan.runs, count_frame)
                 with self.journal.changing(cipher) as progress:
                     progress.batches[str(combination)] = batch
             else:
-                impossible = _AUTH_ONLY
+                known = catalogue().get(header["cipher"])
+                impossible = _PLAIN_MAC if known and known.is_mac else _AUTH_ONLY
         except BoardError as error:
             if error.code == "bit-rate-impossible":
                 impossible = error.reason
@@ -178,3 +186,8 @@ class Experiment:
             with self.journal.changing(cipher) as progress:
                 progress.skipped[str(combination)] = skip(impossible)
         self.say(title, self._plan.runs - frames)
+
+
+def _modes(pair: Pair) -> list[str]:
+    """Those that the boards' algorithm can work in."""
+    return pair.headers[pair.sender].fields.get("modes", ",".join(MODES)).split(",")

@@ -27,6 +27,8 @@ class Combination:
 
 @dataclass(frozen=True)
 class Plan:
+    """With no `modes`, each algorithm runs in its own: aead, or auth if it cannot encrypt."""
+
     bitrates: tuple[int, ...]
     modes: tuple[str, ...]
     id_types: tuple[str, ...]
@@ -35,6 +37,12 @@ class Plan:
     payload: bytes
     key: bytes | None = field(default=None, repr=False)
 
-    def combinations(self) -> list[Combination]:
-        choices = product(self.bitrates, self.modes, self.id_types, self.precompute)
+    @property
+    def batches(self) -> int:
+        """For each algorithm."""
+        return len(self.combinations(encrypts=True))
+
+    def combinations(self, *, encrypts: bool) -> list[Combination]:
+        modes = self.modes or ("aead" if encrypts else "auth",)
+        choices = product(self.bitrates, modes, self.id_types, self.precompute)
         return [Combination(*choice) for choice in choices]

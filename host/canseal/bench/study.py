@@ -24,13 +24,13 @@ def usable_cores() -> int:
 class Study:
     experiment: Experiment
     rig: rigs.Rig
-    with_memory: bool
+    with_memory: Callable[[Cipher], bool]
     on_finished: Callable[[Cipher], None]
 
     def run(self, ciphers: Sequence[Cipher], jobs: int) -> None:
         """Simulated ciphers run side by side. Real boards take turns while later ones are built."""
         for cipher in ciphers:
-            self.experiment.enrol(cipher.name)
+            self.experiment.enrol(cipher)
         pool = ThreadPoolExecutor(jobs)
         try:
             if self.rig.ports is None and len(ciphers) > 1:
@@ -48,10 +48,10 @@ class Study:
 
     def _lacks_memory(self, cipher: Cipher) -> bool:
         measured = self.experiment.journal.of(cipher.name).memory_measured
-        return self.with_memory and cipher != NO_CIPHER and not measured
+        return self.with_memory(cipher) and cipher != NO_CIPHER and not measured
 
     def _build_ahead(self, cipher: Cipher) -> None:
-        sketches = [*rigs.ROLES] if self.experiment.remaining(cipher.name) else []
+        sketches = [*rigs.ROLES] if self.experiment.remaining(cipher) else []
         sketches += [rigs.MEMORY] if self._lacks_memory(cipher) else []
         with suppress(CanSealError):  # the cipher's own turn reports it
             for sketch in sketches:
@@ -64,7 +64,7 @@ class Study:
         if self._lacks_memory(cipher):
             self.experiment.say(f"{cipher.name} in memory")
             self._measure_memory(cipher)
-        if self.experiment.remaining(cipher.name):
+        if self.experiment.remaining(cipher):
             self.experiment.say(f"building {cipher.name}")
             with self.rig.pair(cipher) as ports:
                 self.experiment.measure(ports, cipher.name)

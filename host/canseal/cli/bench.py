@@ -29,7 +29,7 @@ from canseal.results.directory import claim
 @click.option("--receiver", metavar="PORT", help="The board to flash as the receiver.")
 @values.board_option
 @values.crystal_option
-@values.cipher_option("Ciphers by name, `none` for the baseline, or `all`.")
+@values.cipher_option("Ciphers and MACs by name, `none` for the baseline, `aead`, `macs` or `all`.")
 @click.option(
     "--driver",
     type=click.Choice(list(DRIVERS), case_sensitive=False),
@@ -55,7 +55,8 @@ from canseal.results.directory import claim
 @click.option(
     "--memory/--no-memory",
     default=None,
-    help="Add the in-memory test, and flash, RAM and stack.  [default: with --cipher all]",
+    help="Add the in-memory test, and flash, RAM and stack.  "
+    "[default: for every MAC, and with --cipher aead or all]",
 )
 @click.option(
     "--jobs",
@@ -88,7 +89,8 @@ def command(
     """
     stack = Stack(driver, implementation, tuple(dict.fromkeys(libraries)))
     stack.check()
-    ciphers = stack.select(values.ciphers_named(cipher_names), skip_missing="all" in cipher_names)
+    every_cipher = not {"all", "aead"}.isdisjoint(cipher_names)
+    ciphers = stack.select(values.ciphers_named(cipher_names), skip_missing=every_cipher)
     if memory and implementation != OURS:
         raise CanSealError(f"--memory measures CanSeal's own ciphers, not {implementation}'s")
     _check_key(plan.key, ciphers)
@@ -112,7 +114,11 @@ def command(
             if len(ciphers) > 1:
                 tell(f"[{next(finished)}/{len(ciphers)}] {cipher.name}")
 
-        with_memory = "all" in cipher_names and implementation == OURS if memory is None else memory
+        def with_memory(cipher: Cipher) -> bool:
+            if cipher.is_mac:
+                return False
+            return every_cipher and implementation == OURS if memory is None else memory
+
         Study(experiment, rig, with_memory, on_finished).run(ciphers, jobs or usable_cores())
 
 

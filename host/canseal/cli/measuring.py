@@ -21,13 +21,24 @@ from canseal.results.directory import LOGS
 from canseal.results.model import Results
 
 
+def _list_of(choices: tuple[str, ...]) -> values.Parsed:
+    return values.list_of("|".join(choices), values.one_of(choices))
+
+
 def _choices(flag: str, name: str, choices: tuple[str, ...], default: str, text: str) -> Any:
-    kind = values.list_of("|".join(choices), values.one_of(choices))
+    kind = _list_of(choices)
     return click.option(flag, name, type=kind, default=default, show_default=True, help=text)
 
 
 _OPTIONS = (
-    _choices("--mode", "modes", MODES, "aead", "What is encrypted and what only authenticated."),
+    click.option(
+        "--mode",
+        "modes",
+        type=_list_of(MODES),
+        callback=lambda _context, _option, modes: modes or (),
+        help="What is encrypted and what only authenticated.  "
+        "[default: aead, or auth for what cannot encrypt]",
+    ),
     _choices("--id-type", "id_types", ID_TYPES, "extended", "11-bit or 29-bit identifier."),
     _choices("--precompute", "precompute", PRECOMPUTE, "off", "Prepare each frame while idle."),
     click.option(
@@ -101,7 +112,7 @@ def recording(
         transient=True,
         disable=not console.is_terminal,
     )
-    task = bar.add_task("connecting", total=ciphers * len(plan.combinations()) * plan.runs)
+    task = bar.add_task("connecting", total=ciphers * plan.batches * plan.runs)
     experiment = Experiment(
         plan,
         out / LOGS,

@@ -9,11 +9,16 @@ import click
 
 from canseal.bench.plan import STUDY_BITRATES
 from canseal.boards import BOARDS, Board
-from canseal.ciphers import Cipher, catalogue
+from canseal.ciphers import NO_CIPHER, Cipher, catalogue
 from canseal.errors import CanSealError
 
 CRYSTALS_MHZ = (8, 16, 20)
 DEFAULT_CRYSTAL_HZ = 16_000_000
+GROUPS: dict[str, Callable[[Cipher], bool]] = {
+    "all": lambda _: True,
+    "aead": lambda cipher: not cipher.is_mac and cipher != NO_CIPHER,
+    "macs": lambda cipher: cipher.is_mac,
+}
 
 
 class Parsed(click.ParamType[Any]):
@@ -61,12 +66,15 @@ def bitrates(text: str) -> tuple[int, ...]:
 
 
 def ciphers_named(names: Sequence[str]) -> list[Cipher]:
-    known = catalogue()
-    if unknown := [name for name in names if name != "all" and name not in known]:
+    """Each once, in the order given. A name may be that of one of the GROUPS."""
+    ciphers = catalogue().values()
+    known = {cipher.name: [cipher] for cipher in ciphers}
+    known |= {name: list(filter(belongs, ciphers)) for name, belongs in GROUPS.items()}
+    if unknown := [name for name in names if name not in known]:
         alike = difflib.get_close_matches(unknown[0], known, n=1)
         hint = f"did you mean {alike[0]}? " if alike else ""
         raise CanSealError(f"there is no cipher {unknown[0]!r}: {hint}`canseal ciphers` lists them")
-    return list(known.values()) if "all" in names else [known[name] for name in names]
+    return list(dict.fromkeys(cipher for name in names for cipher in known[name]))
 
 
 def cipher_option(text: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
