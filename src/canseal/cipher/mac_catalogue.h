@@ -28,8 +28,11 @@
 
 #include "aes_cmac/aes_cmac.h"
 #include "ascon_mac/ascon_mac.h"
+#include "blake/blake2s.h"
+#include "blake/blake3.h"
 #include "catalogue.h"
 #include "chaskey/chaskey.h"
+#include "kmac/kmac.h"
 #include "poly1305/poly1305.h"
 #include "siphash/siphash.h"
 
@@ -41,6 +44,9 @@
   MAC(Aes128Cmac, "aes-128-cmac", 16, "aes_cmac", AuthModeOnly, "") \
   MAC(AsconMac, "ascon-mac", 16, "ascon_mac", AuthModeOnly, "not part of SP 800-232") \
   MAC(AsconPrfShort, "ascon-prfshort", 16, "ascon_mac", AuthModeOnly, "not part of SP 800-232") \
+  MAC(Blake2s, "blake2s", 32, "blake", AuthModeOnly, "") \
+  MAC(Blake3, "blake3", 32, "blake", AuthModeOnly, "") \
+  MAC(Kmac256, "kmac256", 32, "kmac", AuthModeOnly, "") \
   MAC(Poly1305, "poly1305", 32, "poly1305", BenchmarkOnly, "a short tag is weaker than its length") \
   /* end of the catalogue */
 // clang-format on

@@ -9,8 +9,8 @@
 #include "../../base/inlining.h"
 #include "../../base/secret.h"
 #include "../common/mac_sizes.h"
+#include "../common/one_block_frame.h"
 #include "blake_core.h"
-#include "one_block_frame.h"
 
 namespace canseal {
 namespace blake {

@@ -9,8 +9,8 @@
 #include "../../base/copy.h"
 #include "../../base/inlining.h"
 #include "../../base/secret.h"
-#include "../blake/one_block_frame.h"
 #include "../common/mac_sizes.h"
+#include "../common/one_block_frame.h"
 #include "keccak1600.h"
 
 namespace canseal {

@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "../../base/copy.h"
-#include "../common/mac_sizes.h"
+#include "mac_sizes.h"
 
 namespace canseal {
 
