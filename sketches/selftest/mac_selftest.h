@@ -32,16 +32,12 @@ struct Customisation<Mac, decltype(Mac().setKey(nullptr, nullptr, 0))> {
 
 template <class Mac>
 class MacSelfTest {
-  // For the console and the stack. The Nano Every's core is larger, and cannot be measured here.
-#ifdef ARDUINO_ARCH_MEGAAVR
-  static constexpr size_t kReservedBytes = 1536;
-#else
-  static constexpr size_t kReservedBytes = sizeof(Mac) > 128 ? 1408 : 960;
-#endif
-
  public:
   static constexpr size_t kFixedBytes = Mac::kKeyBytes;
-  static constexpr size_t kCapacity = kRamBytes - kReservedBytes;
+  // The rest is for the console and the stack. An Uno just holds a second chunk of BLAKE3.
+  static constexpr size_t kCapacity = kRamBytes > 4096    ? kRamBytes - 1536
+                                      : sizeof(Mac) > 128 ? 640
+                                                          : 1060;
   static constexpr size_t kLongestAssociated = Customisation<Mac>::kLongest;
 
   static Line& describe(Line& hello) {
@@ -77,13 +73,9 @@ class MacSelfTest {
   }
 
  private:
-  static constexpr KnownTags knownTags() {
-    return lineNamed(cipherName(), kKnownTags);
-  }
+  static constexpr KnownTags knownTags() { return lineNamed(cipherName(), kKnownTags); }
 
-  static bool isFrame(uint8_t index) {
-    return index < kKnownFrameCount;
-  }
+  static bool isFrame(uint8_t index) { return index < kKnownFrameCount; }
 
   static uint16_t lengthOf(uint8_t index) {
     constexpr uint16_t kLast = knownTags().lastLength;

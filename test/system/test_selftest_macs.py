@@ -41,11 +41,11 @@ def selftest(mac, path):
 
 
 def test_records_that_are_too_long_are_named_and_the_others_run(saved):
-    result = selftest("blake3", saved(blake3_json(0, 1057, 1056, 102_400, 65)))
+    result = selftest("blake3", saved(blake3_json(0, 1029, 1028, 102_400, 65)))
     assert "none failed, but 2 records did not run" in cause_of(result)
     *left, summary = result.stdout.splitlines()
     assert [line.split(":")[0] for line in left] == [
-        "NOT RUN blake3, case 2 (input_len = 1057)",
+        "NOT RUN blake3, case 2 (input_len = 1029)",
         "NOT RUN blake3, case 4 (input_len = 102400)",
     ]
     assert summary == (
