@@ -8,6 +8,10 @@ from canseal.logs.text import quoted
 
 FORMAT = 1
 MODES = ("aead", "noad", "auth")
+SECOC_PROFILE = "secoc-1"
+DEFAULT_TAG_BYTES = 3
+MAX_TAG_BYTES = 6
+DEFAULT_FRESHNESS_BITS = 64
 DEFAULT_CONTROL_PREFIX = 0xFE
 CONTROL_PREFIX_SHIFT = 21
 LAST_STANDARD_ID = 0x7FF
@@ -27,7 +31,10 @@ class Node:
 
 @dataclass(frozen=True)
 class Stream:
-    """`mode` and `cipher` are names. `channel` is `can_id` on a standard identifier."""
+    """`mode` and `cipher` are names. `channel` is `can_id` on a standard identifier.
+
+    `data_id` and `freshness_bits` belong to a stream with a `profile`, which is SecOC's.
+    """
 
     name: str
     can_id: int
@@ -39,6 +46,10 @@ class Stream:
     key_file: Path
     sender: str
     receivers: tuple[str, ...]
+    tag_bytes: int = DEFAULT_TAG_BYTES
+    profile: str | None = None
+    data_id: int | None = None
+    freshness_bits: int = DEFAULT_FRESHNESS_BITS
 
 
 @dataclass(frozen=True)
