@@ -6,7 +6,7 @@ from itertools import islice, product
 from canseal.decode.decoder import Decoder
 from canseal.decode.follower import Follower
 from canseal.logs.text import counted
-from canseal.native.spec import MESSAGE_BYTES, MODES, id_text
+from canseal.native.spec import MESSAGE_BYTES, MODES, id_text, modes_of
 
 _MAX_LISTED_IDS = 8
 _MAX_TRIED_CHANNELS = 32
@@ -87,7 +87,7 @@ def _settings_that_fit(follower: Follower) -> str | None:
     for sync in (*filter(None, [own]), *islice(refused.values(), _MAX_TRIED_CHANNELS)):
         for mode, length in product(MODES, range(1, MESSAGE_BYTES + 1)):
             spec = replace(follower.spec, mode=mode, length=length)
-            if spec.suits(follower.key.cipher) and follower.verifier.verifies(sync, spec):
+            if mode in modes_of(follower.key.cipher) and follower.verifier.verifies(sync, spec):
                 return f"mode {mode} and length {length}"
     return None
 

@@ -90,7 +90,7 @@ def load(bridge: str, cipher: Cipher, signatures: Signatures) -> ctypes.CDLL:
         name=f"{bridge}-{cipher.name}",
         title=f"the host's build of {cipher.name}",
         unit=f'#define BRIDGE_CIPHER {cipher.cpp_class}\n#include "{bridge}.cpp"\n',
-        arguments=(*_FLAGS, f"-I{_BRIDGES}", f"-I{_sources()}", *map(str, _units(cipher))),
+        arguments=(*_FLAGS, f"-I{_BRIDGES}", f"-I{_sources()}", *map(str, units(cipher))),
         folders=(_BRIDGES, _sources()),
     )
     path = compiler.build(recipe)
@@ -108,7 +108,7 @@ def _sources() -> Path:
     return project_root() / "src"
 
 
-def _units(cipher: Cipher) -> list[Path]:
+def units(cipher: Cipher) -> list[Path]:
     """The library's own, those of the cipher's family, and of the families that it builds on."""
     root = _sources() / "canseal"
     folders = [root / "cipher" / cipher.family]

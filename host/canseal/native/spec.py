@@ -2,19 +2,38 @@
 
 from dataclasses import dataclass, field
 
-from canseal.ciphers import NO_CIPHER, Cipher, Use
+from canseal.ciphers import NO_CIPHER, Cipher
 from canseal.errors import CanSealError
 
 MODES = ("aead", "noad", "auth")  # in the order of canseal::Mode
-LAST_COUNTER = (1 << 48) - 1
+AUTH_MODE = "auth"
+COUNTER_BITS = 48
 LAST_CHANNEL = 0x7FF
 BODY_BYTES = 4
 MESSAGE_BYTES = 8
+TAG_LENGTHS = range(3, 7)
+SECOC_CIPHER = "aes-128-cmac"
+FRESHNESS_LENGTHS = range(8, 65)
+LAST_DATA_ID = 0xFFFF
 
 
 def id_text(can_id: int, extended: bool) -> str:
     """As candump writes it."""
     return f"{can_id:08X}" if extended else f"{can_id:03X}"
+
+
+def body_bytes(tag_bytes: int) -> int:
+    """The most that one frame carries beside its tag and counter byte."""
+    if tag_bytes not in TAG_LENGTHS:
+        raise CanSealError(
+            f"a tag has {TAG_LENGTHS[0]} to {TAG_LENGTHS[-1]} bytes, not {tag_bytes}"
+        )
+    return MESSAGE_BYTES - 1 - tag_bytes
+
+
+def modes_of(cipher: Cipher) -> tuple[str, ...]:
+    """The first is the default."""
+    return MODES if cipher.encrypts else (AUTH_MODE,)
 
 
 @dataclass(frozen=True)
@@ -33,23 +52,48 @@ class Key:
 
 
 @dataclass(frozen=True)
+class SecOc:
+    """What a stream of AUTOSAR SecOC's profile 1 has beside the usual settings."""
+
+    data_id: int
+    freshness_bits: int = FRESHNESS_LENGTHS[-1]
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.data_id <= LAST_DATA_ID:
+            raise CanSealError(f"a data identifier is 0 to 0xFFFF, not {self.data_id:#x}")
+        if self.freshness_bits not in FRESHNESS_LENGTHS:
+            raise CanSealError(
+                f"a freshness value has {FRESHNESS_LENGTHS[0]} to {FRESHNESS_LENGTHS[-1]} bits, "
+                f"not {self.freshness_bits}"
+            )
+
+
+@dataclass(frozen=True)
 class Spec:
-    """Without a `channel`, a standard identifier is its own, and an extended one has none."""
+    """Without a `channel`, a standard identifier is its own, and an extended one has none.
+
+    A stream with `secoc` has mode auth.
+    """
 
     can_id: int
     extended: bool = False
     length: int = BODY_BYTES
     mode: str = MODES[0]
     channel: int | None = None
+    tag_bytes: int = TAG_LENGTHS[0]
+    secoc: SecOc | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.can_id < 1 << (29 if self.extended else 11):
             kind = "29 bits" if self.extended else "11 bits, and is not marked as extended"
             raise CanSealError(f"the identifier {self.can_id:#x} does not fit in {kind}")
-        if not 1 <= self.length <= MESSAGE_BYTES:
-            raise CanSealError(f"a message has 1 to {MESSAGE_BYTES} bytes, not {self.length}")
         if self.mode not in MODES:
             raise CanSealError(f"the mode {self.mode!r} is not one of {', '.join(MODES)}")
+        if self.secoc is not None:
+            self._check_secoc()
+        if not 1 <= self.length <= (most := 2 * self.body_bytes):
+            tag = "" if most == MESSAGE_BYTES else f" with a tag of {self.tag_bytes} bytes"
+            raise CanSealError(f"a message{tag} has 1 to {most} bytes, not {self.length}")
         if self.channel is not None and not 0 <= self.channel <= LAST_CHANNEL:
             raise CanSealError(f"a channel is 0 to {LAST_CHANNEL}, not {self.channel}")
 
@@ -57,28 +101,56 @@ class Spec:
         return f"0x{id_text(self.can_id, self.extended)}"
 
     @property
+    def body_bytes(self) -> int:
+        """The most that one frame carries."""
+        return body_bytes(self.tag_bytes)
+
+    @property
     def frames(self) -> int:
         """For one message."""
-        return 2 if self.length > BODY_BYTES else 1
+        return 2 if self.length > self.body_bytes else 1
+
+    @property
+    def counter_bits(self) -> int:
+        return COUNTER_BITS if self.secoc is None else self.secoc.freshness_bits
+
+    @property
+    def suits_node(self) -> bool:
+        """Whether a node's counter fits. If not, the stream has no syncs."""
+        return self.counter_bits >= COUNTER_BITS
 
     @property
     def control_channel(self) -> int | None:
         return self.can_id if self.channel is None and not self.extended else self.channel
 
-    def suits(self, cipher: Cipher) -> bool:
-        return cipher.use is not Use.AUTH_MODE_ONLY or self.mode == "auth"
-
     def check_cipher(self, cipher: Cipher) -> None:
-        if not self.suits(cipher):
-            raise CanSealError(
-                f"{cipher.name} works only in mode auth, not {self.mode}: {cipher.caveat}"
-            )
+        if self.secoc is not None and cipher.name != SECOC_CIPHER:
+            raise CanSealError(f"SecOC's profile 1 uses {SECOC_CIPHER}, not {cipher.name}")
+        if self.mode not in modes_of(cipher):
+            cause = "a plain MAC does not encrypt" if cipher.is_mac else cipher.caveat
+            raise CanSealError(f"{cipher.name} works only in mode auth, not {self.mode}: {cause}")
 
     def check_counter(self, counter: int) -> None:
-        if not 0 <= counter <= LAST_COUNTER:
-            raise CanSealError(f"a counter is 0 to {LAST_COUNTER} (48 bits), not {counter}")
+        bits = self.counter_bits
+        if not 0 <= counter < 1 << bits:
+            noun = "counter" if self.secoc is None else "freshness value"
+            raise CanSealError(f"a {noun} is 0 to {(1 << bits) - 1} ({bits} bits), not {counter}")
         if counter % self.frames:
             raise CanSealError(
                 f"the counter must be even, not {counter}: a message of {self.length} bytes is "
                 "two frames, under an even counter and the next"
             )
+
+    def check_payload(self, payload: bytes) -> None:
+        if len(payload) != self.length:
+            raise CanSealError(f"a message on {self} has {self.length} bytes, not {len(payload)}")
+
+    def _check_secoc(self) -> None:
+        if self.mode != AUTH_MODE:
+            raise CanSealError(f"SecOC does not encrypt, so its mode is auth, not {self.mode}")
+        if self.tag_bytes != TAG_LENGTHS[0]:
+            raise CanSealError(
+                f"SecOC's profile 1 has a tag of {TAG_LENGTHS[0]} bytes, not {self.tag_bytes}"
+            )
+        if not 1 <= self.length <= BODY_BYTES:
+            raise CanSealError(f"a SecOC message has 1 to {BODY_BYTES} bytes, not {self.length}")
