@@ -11,7 +11,7 @@ from canseal.capture.link import Link
 from canseal.ciphers import catalogue
 from canseal.errors import CanSealError
 from canseal.keys import sketch
-from canseal.logs.records import parse_line
+from canseal.logs.records import scan_line
 from support import store_model
 from support.store_model import Store
 
@@ -33,7 +33,7 @@ def typed(lines, image, seconds):
     events = [simulator.Type(0.02 * (n + 1), 0, line + "\n") for n, line in enumerate(lines)]
     node = simulator.Node(UNO, firmware(), module=False, eeprom=image)
     output = simulator.run([node], events[-1].seconds + seconds, events=events)
-    return [parse_line(line.text) for line in output if line.text][1:]
+    return [record for line in output for record in scan_line(line.text)][1:]
 
 
 @pytest.fixture

@@ -1,16 +1,20 @@
 import pytest
 
 from canseal.logs.events import interpret
-from canseal.logs.records import DamagedLineError, Record, parse_line
+from canseal.logs.records import DamagedLineError, Fragment, Record, scan_line
 from support.logs import PUTTY_BANNER, Batch, boot, checksummed, record
 
 LINE = boot(Batch().sender())[2]
 
 
 def outcome(text):
+    found = scan_line(text)
+    records = [each for each in found if isinstance(each, Record)]
+    if not records:
+        return "damaged" if found else None
     try:
-        found = parse_line(text)
-        return found and interpret(found)
+        (only,) = records
+        return interpret(only)
     except DamagedLineError:
         return "damaged"
 
@@ -21,16 +25,16 @@ def test_the_reference_checksum_is_ccitt_false():
 
 def test_fields_may_be_quoted_empty_or_look_like_a_record():
     line = record(7, "note", text="pin #3 is low *ABCD, a=b", empty="", plain="x=1")
-    assert parse_line(line) == Record(
-        7, "note", {"text": "pin #3 is low *ABCD, a=b", "empty": "", "plain": "x=1"}
-    )
+    assert scan_line(line) == [
+        Record(7, "note", {"text": "pin #3 is low *ABCD, a=b", "empty": "", "plain": "x=1"})
+    ]
 
 
 @pytest.mark.parametrize(
     "text", ["", "run 200", PUTTY_BANNER, "--- Terminal on COM3 | 115200 8-N-1", "\xff#\x00*"]
 )
 def test_noise_is_no_record(text):
-    assert parse_line(text) is None
+    assert scan_line(text) == []
 
 
 @pytest.mark.parametrize(
@@ -39,7 +43,7 @@ def test_noise_is_no_record(text):
     ids=["line end", "timestamp", "colour", "after a cut line"],
 )
 def test_a_record_is_found_among_other_text(text):
-    assert parse_line(text).fields["overall_us"] == "2510.5000"
+    assert scan_line(text)[-1].fields["overall_us"] == "2510.5000"
 
 
 def test_every_substitution_and_deletion_is_reported_as_damage():
@@ -48,8 +52,7 @@ def test_every_substitution_and_deletion_is_reported_as_damage():
         for replacement in replacements:
             if replacement != original:
                 text = LINE[:index] + replacement + LINE[index + 1 :]
-                with pytest.raises(DamagedLineError):
-                    parse_line(text)
+                assert [type(each) for each in scan_line(text)] == [Fragment]
 
 
 def test_no_insertion_or_cut_is_misread():

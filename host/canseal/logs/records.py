@@ -36,20 +36,6 @@ class Fragment:
     cause: str
 
 
-def parse_line(text: str) -> Record | None:
-    """The line's last intact record, or None for a banner or noise.
-
-    Raises DamagedLineError if the line holds only the remains of a record.
-    """
-    found = scan_line(text)
-    for item in reversed(found):
-        if isinstance(item, Record):
-            return item
-    if found and isinstance(found[0], Fragment):
-        raise DamagedLineError(found[0].cause)
-    return None
-
-
 def scan_line(text: str) -> list[Record | Fragment]:
     """All that a line holds, in order: a reset or a lost line end puts several records on one."""
     text = _ANSI_ESCAPE.sub("", text)
