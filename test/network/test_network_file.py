@@ -13,6 +13,24 @@ from canseal.network.writer import as_toml
 
 TOP = "bitrate = 500000"
 LIGHTS = 'mode = "auth"'
+SPEED = "length = 4"
+SECOC = f'{SPEED}\nprofile = "secoc-1"\ndata_id = 0x42'
+LIGHTS_AS_SECOC = (
+    "length = 8",
+    'length = 2\nprofile = "secoc-1"\ndata_id = 7\nfreshness_bits = 48',
+)
+SECOND_KEY = """
+[[node]]
+name = "Door"
+number = 3
+
+[[stream]]
+name = "Lock"
+id = 0x200
+key_file = "door.key"
+sender = "Door"
+length = 1
+"""
 AS_STANDARD = "id = 0x18FF0001\nextended = true\nchannel = 7"
 
 
@@ -53,7 +71,28 @@ def test_as_editors_save_it(network_file, encoding, line_end):
         (LIGHTS, 'key_file = "other.key"', 26, "a board's store holds one key"),
         (LIGHTS, 'key_file = "x/../bus.key"\ncipher = "xoodyak"', 27, "a key serves one cipher"),
         (TOP, f'{TOP}\ncipher = "aes-128-gcm"', 14, "accept_weak_tag = true"),
-        (TOP, f'{TOP}\ncipher = "romulus-m"', 14, 'needs mode = "auth"'),
+        (TOP, f'{TOP}\ncipher = "romulus-m"\nmode = "aead"', 15, 'needs mode = "auth"'),
+        (SPEED, f'{SPEED}\ncipher = "blake3"\nmode = "noad"', 18, "MAC, which hides nothing"),
+        (TOP, f'{TOP}\ncipher = "poly1305"\nmode = "aead"', 15, "MAC, which hides nothing"),
+        (TOP, f'{TOP}\ncipher = "poly1305"', 14, "accept_weak_tag = true"),
+        (TOP, f"{TOP}\ntag_bytes = 24", 3, "from 3 to 6"),
+        (SPEED, f"{SPEED}\ntag_bytes = 2", 17, "from 3 to 6"),
+        (TOP, f"{TOP}\ntag_bytes = 4", 26, "two frames hold 6 bytes, not 8"),
+        (SPEED, "length = 3\ntag_bytes = 6", 16, "two frames hold 2 bytes, not 3"),
+        (SPEED, f'{SPEED}\nprofile = "secoc-2"', 17, "there is no profile 'secoc-2'"),
+        (SPEED, f'{SPEED}\nprofile = "secoc-1"', 13, "needs a line `data_id = ...`"),
+        (SPEED, f"{SPEED}\ndata_id = 1", 17, 'with `profile = "secoc-1"`'),
+        (SPEED, f"{SPEED}\nfreshness_bits = 64", 17, 'with `profile = "secoc-1"`'),
+        (SPEED, f"{SECOC}000", 18, "from 0 to 65535"),
+        (SPEED, f"{SECOC}\nfreshness_bits = 47", 19, "at least 48"),
+        (SPEED, f"{SECOC}\nfreshness_bits = 65", 19, "from 48 to 64"),
+        (SPEED, f'{SECOC}\ncipher = "chaskey-12"', 19, 'needs cipher = "aes-128-cmac"'),
+        (SPEED, f'{SECOC}\nmode = "aead"', 19, 'secoc-1 needs mode = "auth"'),
+        (SPEED, f"{SECOC}\ntag_bytes = 4", 19, "needs tag_bytes = 3"),
+        (SPEED, SECOC.replace("4", "5", 1), 16, "carries 1 to 4 bytes, not 5"),
+        (SPEED, SECOC, 22, "also serves secoc-1, in 'Speed'"),
+        (*LIGHTS_AS_SECOC, 26, "also serves CanSeal's own frames"),
+        (SPEED, f'{SECOC}\nkey_file = "secoc.key"', 23, "a board's store holds one key"),
         (TOP, f'{TOP}\ncipher = "none"', 3, "there is no cipher 'none'"),
         ("length = 4", "lenght = 4", 16, "did you mean length?"),
         ("[[stream]]", "[[streams]]", 13, "did you mean stream?"),
@@ -71,6 +110,40 @@ def test_as_editors_save_it(network_file, encoding, line_end):
 def test_a_fault_names_its_line_and_cause(network_file, old, new, line, cause):
     with pytest.raises(CanSealError, match=f", line {line}: .*{re.escape(cause)}"):
         network.load(network_file((old, new)))
+
+
+@pytest.mark.parametrize("cipher", ["chaskey-12", "poly1305", "romulus-m"])
+def test_what_cannot_encrypt_needs_no_mode(network_file, cipher):
+    path = network_file((TOP, f'{TOP}\ncipher = "{cipher}"\naccept_weak_tag = true'))
+    assert network.load(path).streams[0].mode == "auth"
+
+
+def test_a_streams_tag_overrides_that_at_the_top(network_file):
+    path = network_file((TOP, f"{TOP}\ntag_bytes = 5"), (LIGHTS, "tag_bytes = 3"))
+    first = network.load(path)
+    assert [each.tag_bytes for each in first.streams] == [5, 3]
+    path.write_text(as_toml(first), encoding="utf-8")
+    assert network.load(path) == first
+
+
+def test_secoc_beside_another_key(network_file):
+    path = network_file((SPEED, SECOC), LIGHTS_AS_SECOC, ('["Engine"]', f'["Engine"]{SECOND_KEY}'))
+    first = network.load(path)
+    assert [(s.cipher, s.mode, s.profile, s.data_id, s.freshness_bits) for s in first.streams] == [
+        ("aes-128-cmac", "auth", "secoc-1", 0x42, 64),
+        ("aes-128-cmac", "auth", "secoc-1", 7, 48),
+        ("ascon-aead128", "aead", None, None, 64),
+    ]
+    path.write_text(as_toml(first), encoding="utf-8")
+    assert network.load(path) == first
+
+
+def test_a_data_identifier_is_used_once_under_each_key(network_file):
+    door = f'["Engine"]{SECOND_KEY}profile = "secoc-1"\ndata_id = 7'
+    changes = [(SPEED, SECOC), LIGHTS_AS_SECOC, ('["Engine"]', door)]
+    assert [each.data_id for each in network.load(network_file(*changes)).streams] == [0x42, 7, 7]
+    with pytest.raises(CanSealError, match=r"line 45: .*'Lights' has the same data_id"):
+        network.load(network_file(*changes, ("door.key", "x/../bus.key")))
 
 
 def test_a_key_file_in_its_place_is_refused_unquoted(network_file):
@@ -97,8 +170,11 @@ def test_what_is_written_reads_the_same(network_file):
     assert network.load(path) == first
 
 
-def test_damaged_files_load_or_get_one_line(network_file):
-    path = network_file()
+@pytest.mark.parametrize(
+    "changes", [[(SPEED, f"{SPEED}\ntag_bytes = 4")], [(SPEED, SECOC), LIGHTS_AS_SECOC]]
+)
+def test_damaged_files_load_or_get_one_line(network_file, changes):
+    path = network_file(*changes)
     clean = path.read_bytes()
     values = [b"[]", b"{}", b'""', b"-1", b"1.5", b"nan", b"true", b"1979-05-27", b"[[1]]", b"7"]
     values += [b"9" * 5000, b"0x" + b"f" * 5000, b"[" * 3000, b'"\\u0000"', b'"Dash"', b'["*/"]']

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from canseal.ciphers import Cipher, Use, catalogue
-from canseal.network.model import FORMAT, Network, Node, Stream, id_text
+from canseal.network.model import DEFAULT_TAG_BYTES, FORMAT, Network, Node, Stream, id_text
 
 _MAX_STEM_CHARS = 48
 _MODES = {"aead": "Aead", "noad": "NoAd", "auth": "Auth"}
@@ -63,7 +63,27 @@ def headers(network: Network) -> dict[str, str]:
 
 def cipher_type(cipher: Cipher) -> str:
     """As namespace canseal names it, with the consent that it needs to compile."""
+    if cipher.is_mac and cipher.use is Use.AUTH_MODE_ONLY:
+        return cipher.cpp_class
     return _CONSENTS[cipher.use].format(cipher.cpp_class)
+
+
+def _node_cipher(streams: Sequence[Stream]) -> str:
+    """LongTags costs flash and time, so only a node with such a stream has it."""
+    if streams[0].profile:
+        return "SecOcProfile1"
+    name = cipher_type(catalogue()[streams[0].cipher])
+    long_tags = any(each.tag_bytes != DEFAULT_TAG_BYTES for each in streams)
+    return f"LongTags<{name}>" if long_tags else name
+
+
+def _spec(stream: Stream, length: str) -> str:
+    kind = "extendedId" if stream.extended else "standardId"
+    can_id = f"{kind}({id_text(stream.can_id, stream.extended)})"
+    if stream.profile:
+        return f"SecOcSpec({can_id}, 0x{stream.data_id:04X}, {length}, {stream.freshness_bits})"
+    tag = "" if stream.tag_bytes == DEFAULT_TAG_BYTES else f", {stream.tag_bytes}"
+    return f"StreamSpec({can_id}, {length}, Mode::{_MODES[stream.mode]}{tag})"
 
 
 def _header(
@@ -74,9 +94,7 @@ def _header(
         stem = stems[stream.name]
         box = "Outbox" if stream.sender == node.name else "Inbox"
         member = f"{box.lower()}_{stem}"
-        kind = "extendedId" if stream.extended else "standardId"
-        can_id = f"{kind}({id_text(stream.can_id, stream.extended)})"
-        spec = f"StreamSpec({can_id}, kLength_{stem}, Mode::{_MODES[stream.mode]})"
+        spec = _spec(stream, f"kLength_{stem}")
         channel = f", {stream.channel}" if stream.extended else ""
         lengths.append(f"constexpr uint8_t kLength_{stem} = {stream.length};")
         initialisers.append(f"        {member}(*this, {spec}{channel})")
@@ -85,7 +103,7 @@ def _header(
     return _HEADER.format(
         name=_as_comment(node.name),
         format=FORMAT,
-        cipher=cipher_type(catalogue()[streams[0].cipher]),
+        cipher=_node_cipher(streams),
         bitrate=network.bitrate,
         number=node.number,
         prefix=network.control_prefix,

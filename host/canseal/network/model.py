@@ -8,10 +8,14 @@ from canseal.logs.text import quoted
 
 FORMAT = 1
 MODES = ("aead", "noad", "auth")
-SECOC_PROFILE = "secoc-1"
 DEFAULT_TAG_BYTES = 3
 MAX_TAG_BYTES = 6
-DEFAULT_FRESHNESS_BITS = 64
+SECOC_PROFILE = "secoc-1"
+SECOC_CIPHER = "aes-128-cmac"
+MAX_SECOC_BYTES = 4
+LAST_DATA_ID = 0xFFFF
+LEAST_FRESHNESS_BITS = 48  # a node's counter is the freshness value
+DEFAULT_FRESHNESS_BITS = 64  # and the most
 DEFAULT_CONTROL_PREFIX = 0xFE
 CONTROL_PREFIX_SHIFT = 21
 LAST_STANDARD_ID = 0x7FF
@@ -70,6 +74,15 @@ class Network:
     def streams_of(self, name: str) -> list[Stream]:
         """Those that the node sends or receives. They share one key file and one cipher."""
         return [each for each in self.streams if name == each.sender or name in each.receivers]
+
+
+def body_bytes(tag_bytes: int) -> int:
+    """What one frame has left, beside the tag and the counter's byte."""
+    return 7 - tag_bytes
+
+
+def longest_message(tag_bytes: int) -> int:
+    return 2 * body_bytes(tag_bytes)
 
 
 def id_text(can_id: int, extended: bool) -> str:

@@ -1,9 +1,11 @@
 """Reads and checks a network file. It opens no key file."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from canseal import saved_text
-from canseal.ciphers import NO_CIPHER, catalogue
+from canseal.ciphers import NO_CIPHER, Cipher, catalogue
 from canseal.network import model, rules
 from canseal.network.model import Network, Node, Stream
 from canseal.network.tables import Table, parse
@@ -11,7 +13,8 @@ from canseal.network.tables import Table, parse
 MAX_MEBIBYTES = 1
 
 _MAX_PATH_CHARS = 4096
-_SHARED_FIELDS = ("mode", "cipher", "key_file")  # a stream's own, or else those at the top
+_SHARED_FIELDS = ("mode", "cipher", "key_file", "tag_bytes")  # a stream's own, or else the top's
+_SECOC_FIELDS = ("data_id", "freshness_bits")
 _TOP_FIELDS = ("format", "bitrate", "control_prefix", "accept_weak_tag", "node", "stream")
 _STREAM_FIELDS = ("name", "id", "extended", "channel", "length", "sender", "receivers")
 
@@ -22,13 +25,8 @@ def load(path: Path) -> Network:
     _check_format(top)
     top.allow_only((*_TOP_FIELDS, *_SHARED_FIELDS))
     tables = {kind: top.tables(kind) for kind in ("node", "stream")}
-    ciphers = [name for name in catalogue() if name != NO_CIPHER.name]
-    shared = {
-        "mode": top.choice("mode", model.MODES, model.MODES[0]),
-        "cipher": top.choice("cipher", ciphers, ciphers[0]),
-    }
-    if "key_file" in top.values:
-        shared["key_file"] = top.text("key_file", limit=_MAX_PATH_CHARS)
+    ciphers = {name: each for name, each in catalogue().items() if each != NO_CIPHER}
+    shared = _shared_fields(top, ciphers)
     network = Network(
         bitrate=top.number("bitrate", 1, model.MAX_BITRATE),
         control_prefix=top.number("control_prefix", 0, 0xFF, model.DEFAULT_CONTROL_PREFIX),
@@ -58,8 +56,39 @@ def _node(table: Table) -> Node:
     return Node(table.text("name"), table.number("number", 1, model.LAST_NODE))
 
 
-def _stream(table: Table, shared: dict[str, str], ciphers: list[str]) -> Stream:
-    table.allow_only((*_STREAM_FIELDS, *_SHARED_FIELDS))
+def _shared_fields(table: Table, ciphers: Mapping[str, Cipher]) -> dict[str, Any]:
+    """Only those that the table gives, since the default of one depends on the others."""
+    readers: dict[str, Callable[[str], object]] = {
+        "mode": lambda field: table.choice(field, model.MODES),
+        "cipher": lambda field: table.choice(field, ciphers),
+        "key_file": lambda field: table.text(field, _MAX_PATH_CHARS),
+        "tag_bytes": lambda field: table.number(
+            field, model.DEFAULT_TAG_BYTES, model.MAX_TAG_BYTES
+        ),
+    }
+    return {field: read(field) for field, read in readers.items() if field in table.values}
+
+
+def _secoc_fields(table: Table) -> dict[str, Any]:
+    if "profile" not in table.values:
+        if stray := [field for field in _SECOC_FIELDS if field in table.values]:
+            cause = f'{stray[0]} is for a stream with `profile = "{model.SECOC_PROFILE}"`'
+            raise table.fault(stray[0], cause)
+        return {}
+    bits = (model.LEAST_FRESHNESS_BITS, model.DEFAULT_FRESHNESS_BITS)
+    given = table.values.get("freshness_bits")
+    if type(given) is int and given < bits[0]:
+        cause = f"freshness_bits must be at least {bits[0]}, to hold a node's counter"
+        raise table.fault("freshness_bits", cause)
+    return {
+        "profile": table.choice("profile", [model.SECOC_PROFILE]),
+        "data_id": table.number("data_id", 0, model.LAST_DATA_ID),
+        "freshness_bits": table.number("freshness_bits", *bits, model.DEFAULT_FRESHNESS_BITS),
+    }
+
+
+def _stream(table: Table, shared: dict[str, Any], ciphers: Mapping[str, Cipher]) -> Stream:
+    table.allow_only((*_STREAM_FIELDS, *_SHARED_FIELDS, "profile", *_SECOC_FIELDS))
     extended = table.flag("extended")
     can_id = table.number("id", 0, model.LAST_EXTENDED_ID)
     if not extended and can_id > model.LAST_STANDARD_ID:
@@ -67,16 +96,20 @@ def _stream(table: Table, shared: dict[str, str], ciphers: list[str]) -> Stream:
     channel = table.number("channel", 0, model.LAST_CHANNEL, None if extended else can_id)
     if not extended and channel != can_id:
         raise table.fault("channel", "a standard identifier is its own channel: remove this line")
-    key_file = table.text("key_file", shared.get("key_file"), _MAX_PATH_CHARS)
+    given = shared | _shared_fields(table, ciphers)
+    secoc = _secoc_fields(table)
+    cipher = ciphers[given.get("cipher", model.SECOC_CIPHER if secoc else next(iter(ciphers)))]
     return Stream(
         name=table.text("name"),
         can_id=can_id,
         extended=extended,
         channel=channel,
         length=table.number("length", 1, model.MAX_STREAM_BYTES),
-        mode=table.choice("mode", model.MODES, shared["mode"]),
-        cipher=table.choice("cipher", ciphers, shared["cipher"]),
-        key_file=table.path.absolute().parent / key_file,
+        mode=given.get("mode", model.MODES[0] if cipher.encrypts else "auth"),
+        cipher=cipher.name,
+        key_file=table.path.absolute().parent / (given.get("key_file") or table.text("key_file")),
         sender=table.text("sender"),
         receivers=table.texts("receivers"),
+        tag_bytes=given.get("tag_bytes", model.DEFAULT_TAG_BYTES),
+        **secoc,
     )

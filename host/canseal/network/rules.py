@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from canseal.ciphers import Use, catalogue
 from canseal.logs.text import quoted
+from canseal.network import model
 from canseal.network.model import CONTROL_PREFIX_SHIFT, Network, Node, Stream, id_text
 
 
@@ -21,7 +22,7 @@ class Breach:
 
 def breaches(network: Network) -> Iterator[Breach]:
     yield from _of_nodes(network)
-    for check in (_of_names, _of_identifiers, _of_ciphers, _of_keys):
+    for check in (_of_names, _of_identifiers, _of_secoc, _of_lengths, _of_ciphers, _of_keys):
         for index, field, cause in check(network):
             yield Breach(
                 "stream", index, field, f"stream {quoted(network.streams[index].name)}: {cause}"
@@ -72,12 +73,40 @@ def _of_identifiers(network: Network) -> Iterator[tuple[int, str, str]]:
             yield index, field, f"{cause} (a standard identifier is its own channel)"
 
 
+def _of_secoc(network: Network) -> Iterator[tuple[int, str, str]]:
+    data_ids: dict[tuple[str, int | None], Stream] = {}
+    for index, stream in enumerate(network.streams):
+        if not stream.profile:
+            continue
+        if stream.cipher != model.SECOC_CIPHER:
+            cause = f'needs cipher = "{model.SECOC_CIPHER}", not {stream.cipher}'
+            yield index, "cipher", f"{stream.profile} {cause}"
+        if stream.mode != "auth":
+            yield index, "mode", f'{stream.profile} needs mode = "auth": it hides nothing'
+        if stream.tag_bytes != model.DEFAULT_TAG_BYTES:
+            cause = f"needs tag_bytes = {model.DEFAULT_TAG_BYTES}, not {stream.tag_bytes}"
+            yield index, "tag_bytes", f"{stream.profile} {cause}"
+        if stream.length > model.MAX_SECOC_BYTES:
+            cause = f"carries 1 to {model.MAX_SECOC_BYTES} bytes, not {stream.length}"
+            yield index, "length", f"{stream.profile} {cause}"
+        if (first := data_ids.setdefault((_key(stream), stream.data_id), stream)) is not stream:
+            cause = f"{quoted(first.name)} has the same data_id and key file"
+            yield index, "data_id", f"{cause}, so each would accept the other's frames"
+
+
+def _of_lengths(network: Network) -> Iterator[tuple[int, str, str]]:
+    for index, stream in enumerate(network.streams):
+        if stream.length > (room := model.longest_message(stream.tag_bytes)):
+            cause = f"with tag_bytes = {stream.tag_bytes}, two frames hold {room} bytes"
+            yield index, "length", f"{cause}, not {stream.length}: shorten the message or the tag"
+
+
 def _of_ciphers(network: Network) -> Iterator[tuple[int, str, str]]:
     ciphers = catalogue()
     for index, stream in enumerate(network.streams):
         cipher = ciphers[stream.cipher]
-        if cipher.use is Use.AUTH_MODE_ONLY and stream.mode != "auth":
-            yield index, "mode", f'{cipher.name} needs mode = "auth": {cipher.caveat}'
+        if not cipher.encrypts and stream.mode != "auth":
+            yield index, "mode", f'{cipher.name} needs mode = "auth": {cipher.why_auth_only}'
         if cipher.use is Use.BENCHMARK_ONLY and not network.accept_weak_tag:
             cause = f"{cipher.name} is for benchmarks only ({cipher.caveat})"
             yield index, "cipher", f"{cause}: choose another, or set accept_weak_tag = true"
@@ -87,8 +116,17 @@ def _of_keys(network: Network) -> Iterator[tuple[int, str, str]]:
     first_of_key: dict[str, Stream] = {}
     key_of_node: dict[str, str] = {}
     for index, stream in enumerate(network.streams):
-        key = os.path.normcase(os.path.realpath(stream.key_file))
-        if (first := first_of_key.setdefault(key, stream)).cipher != stream.cipher:
+        key = _key(stream)
+        first = first_of_key.setdefault(key, stream)
+        if first.profile != stream.profile:
+            kind = first.profile or "CanSeal's own frames"
+            cause = f"its key file also serves {kind}, in {quoted(first.name)}"
+            yield (
+                index,
+                "profile",
+                f"{cause}; a key, and so a node, serves SecOC alone or not at all",
+            )
+        if first.cipher != stream.cipher:
             cause = f"its key file also serves {first.cipher}, in {quoted(first.name)}"
             yield index, "cipher", f"{cause}; a key serves one cipher"
         for node in (stream.sender, *stream.receivers):
@@ -96,3 +134,7 @@ def _of_keys(network: Network) -> Iterator[tuple[int, str, str]]:
                 other = quoted(first_of_key[held].name)
                 cause = f"node {quoted(node)} already has the key file of {other}"
                 yield index, "key_file", f"{cause}; a board's store holds one key"
+
+
+def _key(stream: Stream) -> str:
+    return os.path.normcase(os.path.realpath(stream.key_file))

@@ -53,8 +53,8 @@ class Table:
             raise self.fault(field, f"{field} must be true or false, without quotes")
         return value
 
-    def text(self, field: str, default: str | None = None, limit: int = MAX_NAME_CHARS) -> str:
-        return self._checked_text(field, self._value(field, default), limit)
+    def text(self, field: str, limit: int = MAX_NAME_CHARS) -> str:
+        return self._checked_text(field, self._value(field, None), limit)
 
     def texts(self, field: str) -> tuple[str, ...]:
         values = self._value(field, [])
@@ -62,8 +62,8 @@ class Table:
             raise self.fault(field, f'{field} must be a list, such as ["A", "B"]')
         return tuple(self._checked_text(field, each, MAX_NAME_CHARS) for each in values)
 
-    def choice(self, field: str, choices: Collection[str], default: str | None) -> str:
-        value = self.text(field, default).strip().lower()
+    def choice(self, field: str, choices: Collection[str]) -> str:
+        value = self.text(field).strip().lower()
         if value not in choices:
             raise self.fault(field, f"there is no {field} {quoted(value)}; {_hint(value, choices)}")
         return value

@@ -2,12 +2,13 @@
 
 import json
 
-from canseal.network.model import FORMAT, Network, Stream, id_text
+from canseal.network.model import DEFAULT_TAG_BYTES, FORMAT, Network, Stream, id_text
 
 
 def as_toml(network: Network) -> str:
-    """The first stream's mode, cipher and key file go at the top, for all that share them."""
-    shared = _settings(network.streams[0])
+    """The first stream's settings go at the top, for all that share them."""
+    long_tags = any(each.tag_bytes != DEFAULT_TAG_BYTES for each in network.streams)
+    shared = _settings(network.streams[0], with_tag=long_tags)
     lines = [
         "# A CanSeal network. It holds no key: `canseal keygen` makes the key file.",
         f"format = {FORMAT}",
@@ -26,18 +27,30 @@ def as_toml(network: Network) -> str:
             f"id = {id_text(stream.can_id, stream.extended)}",
             *(["extended = true", f"channel = {stream.channel}"] if stream.extended else []),
             f"length = {stream.length}",
-            *(line for line in _settings(stream) if line not in shared),
+            *(line for line in _settings(stream, with_tag=long_tags) if line not in shared),
+            *_secoc_settings(stream),
             f"sender = {_string(stream.sender)}",
             f"receivers = [{', '.join(map(_string, stream.receivers))}]",
         ]
     return "\n".join(lines) + "\n"
 
 
-def _settings(stream: Stream) -> list[str]:
+def _settings(stream: Stream, *, with_tag: bool) -> list[str]:
     return [
         f"cipher = {_string(stream.cipher)}",
         f"mode = {_string(stream.mode)}",
         f"key_file = {_string(stream.key_file.as_posix())}",
+        *([f"tag_bytes = {stream.tag_bytes}"] if with_tag else []),
+    ]
+
+
+def _secoc_settings(stream: Stream) -> list[str]:
+    if stream.profile is None:
+        return []
+    return [
+        f"profile = {_string(stream.profile)}",
+        f"data_id = 0x{stream.data_id:04X}",
+        f"freshness_bits = {stream.freshness_bits}",
     ]
 
 
