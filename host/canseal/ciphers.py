@@ -43,6 +43,11 @@ class Cipher:
         """If not, its streams have mode auth."""
         return not self.is_mac and self.use is not Use.AUTH_MODE_ONLY
 
+    @property
+    def why_auth_only(self) -> str:
+        """For one that does not encrypt."""
+        return "it is a plain MAC, which hides nothing" if self.is_mac else self.caveat
+
 
 NO_CIPHER = Cipher(
     "none", "NoCipher", 0, use=Use.BENCHMARK_ONLY, caveat="the baseline; it protects nothing"

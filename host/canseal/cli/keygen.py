@@ -18,7 +18,7 @@ def warn(message: str | None) -> None:
 
 @click.command("keygen")
 @click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
-@values.cipher_option("The one cipher that the key serves.")
+@values.cipher_option("The one cipher or MAC that the key serves.")
 def command(path: Path, cipher_names: tuple[str, ...]) -> None:
     """Make a random key, in a new file that only you can read. The key is never printed."""
     cipher, *others = values.ciphers_named(cipher_names)
@@ -31,3 +31,5 @@ def command(path: Path, cipher_names: tuple[str, ...]) -> None:
     if cipher.use is Use.BENCHMARK_ONLY:
         warn(f"{cipher.name} is for benchmarks only: {cipher.caveat}")
     click.echo(printable(f"wrote a new {cipher.name} key to {path}"))
+    if not cipher.encrypts:
+        click.echo(f"{cipher.name} works only in mode auth: {cipher.why_auth_only}")
