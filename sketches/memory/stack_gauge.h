@@ -22,6 +22,12 @@ __attribute__((noinline)) inline size_t stackUnder(uint8_t paint, void (*call)()
   return top - byte;
 }
 
+inline size_t larger(size_t left, size_t right) {
+  return left > right ? left : right;
+}
+
+inline void nothing() {}
+
 // Two paints, because the deepest byte may happen to equal one of them.
 template <class BeforeEach>
 size_t peakStack(BeforeEach beforeEach, void (*call)()) {
@@ -29,7 +35,7 @@ size_t peakStack(BeforeEach beforeEach, void (*call)()) {
   const size_t first = stackUnder(0xA5, call);
   beforeEach();
   const size_t second = stackUnder(0x3C, call);
-  return first > second ? first : second;
+  return larger(first, second);
 }
 
 }  // namespace bench

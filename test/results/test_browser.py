@@ -15,7 +15,8 @@ import pytest
 
 from canseal.report.page import render_report
 from canseal.results.collect import collect
-from support.logs import Batch, write_pair, write_study
+from canseal.results.model import Results
+from support.logs import MAC_US, Batch, native, write_macs, write_pair, write_study
 
 FLAGS = (
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
@@ -124,8 +125,11 @@ def browser(tmp_path):
 def test_a_whole_study_beside_a_small_run_loads_alone_and_fits(browser):
     study = write_study(Path("study"), Batch(source="sim", runs=1), (500_000, 125_000, 5000))
     batches = (Batch(board="nano-every", id_type="extended"), Batch(batch="0000000B", mode="auth"))
+    macs = write_macs(Path("macs"), Batch(source="sim", runs=1), (500_000, 125_000))
+    on_host = [native(name, bytes=length) for name in MAC_US for length in (8, 16)]
     runs = {
-        "whole study": collect(sorted(study.iterdir())),
+        "whole study": collect([*sorted(study.iterdir()), *sorted(macs.iterdir())]),
+        "host": Results(native=on_host),
         "on the desk": collect(write_pair(Path("desk"), *batches)),
     }
     page = Path("report.html")
@@ -133,7 +137,7 @@ def test_a_whole_study_beside_a_small_run_loads_alone_and_fits(browser):
     assert browser.faults_of(page) == []
     assert browser.evaluate("[...document.querySelectorAll('section')].map(s => s.id)") == [
         *("latency", "ranking", "modes", "speed-factors", "bit-rate", "size", "peers", "paper"),
-        *("statistics", "boards", "method"),
+        *("macs", "native", "statistics", "boards", "method"),
     ]
     heights = "[...document.querySelectorAll('svg')].map(s => s.getBoundingClientRect().height)"
     assert all(80 < height < 1200 for height in browser.evaluate(heights))

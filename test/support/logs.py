@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import product
 from pathlib import Path
+
+from canseal.results.model import NativeTiming
 
 Line = tuple[str, dict[str, object]]
 
@@ -150,6 +153,24 @@ def size(cipher: str = "ascon-aead128", **changes: object) -> Line:
     return "size", fields | {"compiler": "avr-gcc 5.4.0"} | costs | changes
 
 
+def mac(cipher: str = "chaskey-12", **changes: object) -> Line:
+    fields = {"format": 1, "source": "sim", "board": "uno", "f_cpu": 16_000_000, "cipher": cipher}
+    timing = {"bytes": 8, "tag_bytes": 16, "authenticate_us": "80.0625", "stack_bytes": 27}
+    return "mac", fields | timing | {"set_key_us": "30.5000", "set_key_stack_bytes": 2} | changes
+
+
+def mac_size(cipher: str = "chaskey-12", **changes: object) -> Line:
+    return "mac-size", size(cipher, flash_bytes=900, stack_bytes=None)[1] | changes
+
+
+def native(cipher: str = "chaskey-12", **changes: object) -> NativeTiming:
+    host = {"source": "native", "cpu": "Some CPU (x86_64)", "compiler": "g++ 12.2.0 -O2"}
+    timing = {"bytes": 8, "tag_bytes": 16, "authenticate_ns": Decimal("62.50"), "stack_bytes": 120}
+    counters = {"cycles": None, "tsc_ticks": Decimal("160.5")}
+    key = {"set_key_ns": Decimal("25.70"), "set_key_stack_bytes": 8, "key_object_bytes": 64}
+    return NativeTiming(**host | timing | counters | key | changes, cipher=cipher, code_bytes=776)
+
+
 # Invented microseconds for one operation, about as spread out as the real ciphers' are.
 STUDY_US = {
     **{"none": 20, "tinyjambu-128": 420, "tinyjambu-192": 450, "tinyjambu-256": 480},
@@ -188,4 +209,29 @@ def write_study(folder: Path, base: Batch, bitrates: Iterable[int], slower: floa
         lines.append(size(cipher, flash_bytes=2000 + 170 * place + 700 * (place % 3), **origin))
     write_pair(folder, *batches)
     write(folder / "ciphers.log", boot(lines))
+    return folder
+
+
+MAC_US = {
+    **{"chaskey-12": 90, "siphash-2-4": 140, "aes-128-cmac": 165, "ascon-prfshort": 405},
+    **{"ascon-mac": 425, "blake3": 600, "blake2s": 820, "poly1305": 830, "kmac256": 6900},
+}
+
+
+def write_macs(folder: Path, base: Batch, bitrates: Iterable[int]) -> Path:
+    """Logs of every MAC, whole and prepared, with in-memory timings and sizes."""
+    batches, lines = [], []
+    origin = {"source": base.source, "board": base.board}
+    combinations = list(product(bitrates, ("off", "on")))
+    for name, time in MAC_US.items():
+        for bitrate, precompute in combinations:
+            batch = base.but(batch=f"A{len(batches):07X}", cipher=name, mode="auth")
+            batch = batch.but(bitrate=bitrate, precompute=precompute, encrypt_us=time)
+            batches.append(batch.but(decrypt_us=time, overall_us=2 * time + 160 + 131e6 / bitrate))
+        for length in (8, 16):
+            times = {"authenticate_us": time + length, "set_key_us": 2 * time}
+            lines.append(mac(name, bytes=length, **times, **origin))
+        lines += [size(name, **origin), mac_size(name, flash_bytes=2000, **origin)]
+    write_pair(folder, *batches)
+    write(folder / "macs.log", boot(lines))
     return folder

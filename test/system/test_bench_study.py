@@ -39,6 +39,12 @@ def test_restricted_ciphers_run_and_an_impossible_mode_is_skipped_with_its_reaso
     assert "[2/2]" in result.stderr
 
 
+def test_with_no_mode_a_cipher_that_cannot_encrypt_runs_in_auth(tmp_path):
+    succeed("bench", "--sim", "--cipher", "romulus-m,none", "--runs", 1, "--out", tmp_path)
+    summary = [(row["cipher"], row["mode"]) for row in rows(tmp_path / "summary.csv")]
+    assert sorted(summary) == [("none", "aead"), ("romulus-m", "auth")]
+
+
 def test_all_bit_rates_are_measured_or_skipped_by_name(tmp_path):
     options = ("--cipher", "none", "--bitrate", "all", "--crystal", 8, "--runs", 1)
     result = succeed("bench", "--sim", *options, "--out", tmp_path)

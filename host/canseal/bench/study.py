@@ -8,11 +8,10 @@ from dataclasses import dataclass
 
 from canseal.bench import rigs
 from canseal.bench.experiment import Experiment
-from canseal.bench.memory import measure_memory
+from canseal.bench.memory import added_sizes, measure_memory
 from canseal.bench.stack import OUR_STACK
 from canseal.ciphers import NO_CIPHER, Cipher
 from canseal.errors import CanSealError
-from canseal.firmware.image_size import ImageSize
 
 
 def usable_cores() -> int:
@@ -71,14 +70,11 @@ class Study:
         self.on_finished(cipher)
 
     def _measure_memory(self, cipher: Cipher) -> None:
-        size, baseline = (
-            ImageSize.of(rigs.sketch_project(self.rig.board, rigs.MEMORY, each).build())
-            for each in (cipher, NO_CIPHER)
-        )
+        sizes = added_sizes(self.rig.board, cipher)
         with (
             self.rig.single(rigs.MEMORY, cipher) as port,
             closing(self.experiment.open_link(cipher.name, rigs.MEMORY, port)) as link,
         ):
-            measure_memory(link, cipher.name, size.over(baseline))
+            measure_memory(link, cipher.name, sizes)
         with self.experiment.journal.changing(cipher.name) as progress:
             progress.memory_measured = True

@@ -16,7 +16,7 @@ from canseal.bench.study import Study, usable_cores
 from canseal.boards import Board
 from canseal.capture.link import check_ports
 from canseal.ciphers import NO_CIPHER, Cipher
-from canseal.cli import values
+from canseal.cli import bench_native, values
 from canseal.cli.measuring import plan_options, recording
 from canseal.errors import CanSealError
 from canseal.logs.events import OURS
@@ -25,6 +25,7 @@ from canseal.results.directory import claim
 
 @click.command("bench")
 @click.option("--sim", is_flag=True, help="Run on two simulated boards.")
+@click.option("--native", is_flag=True, help="Run the MACs' in-memory test on this computer.")
 @click.option("--sender", metavar="PORT", help="The board to flash as the sender.")
 @click.option("--receiver", metavar="PORT", help="The board to flash as the receiver.")
 @values.board_option
@@ -68,6 +69,7 @@ from canseal.results.directory import claim
 @click.option("--resume", is_flag=True, help="Measure only what the run in DIR still lacks.")
 def command(
     sim: bool,
+    native: bool,
     sender: str | None,
     receiver: str | None,
     board: Board,
@@ -85,8 +87,12 @@ def command(
 ) -> None:
     """Build and flash the sketches, and measure every combination of the settings.
 
-    Give --sim, or the ports of two boards.
+    Give --sim, or the ports of two boards. --native needs neither, and takes only --cipher (by
+    default `macs`), --jobs, --out and --overwrite.
     """
+    if native:
+        bench_native.run(cipher_names, jobs or usable_cores(), out, overwrite=overwrite)
+        return
     stack = Stack(driver, implementation, tuple(dict.fromkeys(libraries)))
     stack.check()
     every_cipher = not {"all", "aead"}.isdisjoint(cipher_names)
@@ -115,9 +121,8 @@ def command(
                 tell(f"[{next(finished)}/{len(ciphers)}] {cipher.name}")
 
         def with_memory(cipher: Cipher) -> bool:
-            if cipher.is_mac:
-                return False
-            return every_cipher and implementation == OURS if memory is None else memory
+            usual = cipher.is_mac or (every_cipher and implementation == OURS)
+            return usual if memory is None else memory
 
         Study(experiment, rig, with_memory, on_finished).run(ciphers, jobs or usable_cores())
 

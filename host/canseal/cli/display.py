@@ -1,7 +1,7 @@
 """Saves results and shows them in the terminal."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from rich.console import Console
@@ -12,8 +12,8 @@ from canseal.logs.text import counted, printable
 from canseal.report import blocks, skips
 from canseal.report.sections import Panel, arrange
 from canseal.report.study import Setup, setups_of
-from canseal.report.topics import peers
-from canseal.report.wording import SOURCE_TITLES, figure
+from canseal.report.topics import macs, native, peers
+from canseal.report.wording import SOURCE_TITLES, figure, timing_titles
 from canseal.results import directory
 from canseal.results.model import Results
 from canseal.results.report_files import Report
@@ -22,6 +22,8 @@ _MAX_NOTICES = 40
 _TIMINGS = ("encrypt", "transmit", "decrypt", "overall")
 # These keep a row on one line of 80 columns.
 _ABBREVIATIONS = {"standard ID": "std", "extended ID": "ext", " kbit/s": "k", ", ": " "}
+# The report has these too.
+_NO_ROOM_FOR = ("tag_bytes", "set_key_us", "set_key_stack_bytes")
 
 
 def publish(results: Results, out: Path) -> None:
@@ -72,21 +74,18 @@ def show_notices(results: Results) -> None:
 def show_timings(runs: Mapping[str, Results]) -> None:
     console = Console()
     setups = setups_of(runs)
-    for section in arrange(setups):
-        console.print(_text(f"{SOURCE_TITLES[section.source]}: {section.title}", console, "bold"))
-        for panel in section.panels:
-            conditions = f"; {panel.conditions}" if panel.conditions else ""
-            console.print(_text(f"Mean times in microseconds{conditions}", console))
-            console.print(_timings(panel, console))
-            if panel.omitted:
-                _say([f"and {counted(panel.omitted, 'more combination')} in {directory.SUMMARY}"])
-            console.print()
-    for setup in setups:
+    ciphers, plain_macs = ([each.only(macs=kind) for each in setups] for kind in (False, True))
+    _show_frames(ciphers, "", console)
+    for setup in ciphers:
         if setup.memory or setup.sizes:
             _show_ciphers(setup, console)
-    for setup in setups:
+    for setup in ciphers:
         if table := peers.frame_table(setup):
             _show_peers(table, console)
+    _show_frames(plain_macs, ": MACs, which hide nothing", console)
+    tables = (make(each) for each in plain_macs for make in (macs.memory_table, macs.size_table))
+    for table in (*filter(None, tables), *native.tables(runs)):
+        _show_table(table, console)
     summaries = [summary for setup in setups for summary in setup.summaries]
     if len(summaries) > 1:
         verified = sum(summary.verified for summary in summaries)
@@ -106,10 +105,24 @@ def _grid(first: str, numbers: Iterable[str]) -> Table:
     return table
 
 
+def _show_frames(setups: Sequence[Setup], subject: str, console: Console) -> None:
+    for section in arrange(setups):
+        heading = f"{SOURCE_TITLES[section.source]}: {section.title}{subject}"
+        console.print(_text(heading, console, "bold"))
+        for panel in section.panels:
+            conditions = f"; {panel.conditions}" if panel.conditions else ""
+            console.print(_text(f"Mean times in microseconds{conditions}", console))
+            console.print(_timings(panel, console))
+            if panel.omitted:
+                _say([f"and {counted(panel.omitted, 'more combination')} in {directory.SUMMARY}"])
+            console.print()
+
+
 def _timings(panel: Panel, console: Console) -> Table:
     timings = ("prepare", *_TIMINGS) if panel.prepared else _TIMINGS
     title = "Prepared (precompute on)" if panel.prepared else "Whole frame"
-    table = _grid(title, ("verified", *timings))
+    titles = timing_titles(of_macs=panel.of_macs)
+    table = _grid(title, ("verified", *(titles[each].split()[0].lower() for each in timings)))
     for row in panel.rows:
         summary = row.summary
         table.add_row(
@@ -151,6 +164,24 @@ def _show_peers(peer_table: blocks.Table, console: Console) -> None:
         cells = [column.text(row).replace("\u00d7", "x") for column in shown]
         table.add_row(*(_text(cell, console) for cell in (*cells, f" {repository}")))
     console.print(table)
+    console.print(_text(caption.note, console))
+    console.print()
+
+
+def _show_table(table: blocks.Table, console: Console) -> None:
+    """A grid for each group of rows."""
+    caption = table.caption
+    console.print(_text(f"{caption.origin}: {caption.title}", console, "bold"))
+    if caption.conditions:
+        console.print(_text(caption.conditions, console))
+    first, *others = (c for c in table.columns if not c.groups and c.key not in _NO_ROOM_FOR)
+    titles = [f"{c.over}\n{c.title}" if c.over == "setKey" else c.title for c in others]
+    titles = [each.replace("µ", "u").replace("TSC ", "TSC\n") for each in titles]
+    for group, rows in table.groups():
+        grid = _grid(group or first.title, titles)
+        for row in rows:
+            grid.add_row(*(_text(column.text(row), console) for column in (first, *others)))
+        console.print(grid)
     console.print(_text(caption.note, console))
     console.print()
 

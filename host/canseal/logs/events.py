@@ -127,7 +127,39 @@ class Size:
     stack_bytes: int | None
 
 
-Event = Header | BatchStart | Sent | Received | Fault | MemoryTiming | Size
+@dataclass(frozen=True)
+class MacTiming:
+    """`authenticate` of `bytes` under a key that is set, and `setKey` apart from it.
+
+    The last two come from the MAC's MacSize, if the logs have one.
+    """
+
+    source: str
+    board: str
+    f_cpu: int
+    cipher: str
+    bytes: int
+    tag_bytes: int
+    authenticate_us: Decimal
+    stack_bytes: int
+    set_key_us: Decimal
+    set_key_stack_bytes: int
+    flash_bytes: int | None = None
+    static_ram_bytes: int | None = None
+
+
+@dataclass(frozen=True)
+class MacSize:
+    """What `setKey` and `authenticate` cost a sketch."""
+
+    source: str
+    board: str
+    cipher: str
+    flash_bytes: int
+    static_ram_bytes: int
+
+
+Event = Header | BatchStart | Sent | Received | Fault | MemoryTiming | Size | MacTiming | MacSize
 
 
 def interpret(record: Record) -> Event | None:
@@ -303,6 +335,27 @@ def _size(fields: _Fields) -> Size:
     )
 
 
+def _mac(fields: _Fields) -> MacTiming:
+    _check_format(fields)
+    return MacTiming(
+        source=fields.choice("source", SOURCES),
+        board=fields.name("board"),
+        f_cpu=fields.positive("f_cpu"),
+        cipher=fields.name("cipher"),
+        bytes=fields.positive("bytes"),
+        tag_bytes=fields.positive("tag_bytes"),
+        authenticate_us=fields.duration("authenticate_us"),
+        stack_bytes=fields.whole("stack_bytes"),
+        set_key_us=fields.duration("set_key_us"),
+        set_key_stack_bytes=fields.whole("set_key_stack_bytes"),
+    )
+
+
+def _mac_size(fields: _Fields) -> MacSize:
+    size = _size(fields)
+    return MacSize(size.source, size.board, size.cipher, size.flash_bytes, size.static_ram_bytes)
+
+
 _BUILDERS: dict[str, Callable[[_Fields], Event]] = {
     "header": _header,
     "batch": _batch_start,
@@ -311,4 +364,6 @@ _BUILDERS: dict[str, Callable[[_Fields], Event]] = {
     "error": _fault,
     "memory": _memory,
     "size": _size,
+    "mac": _mac,
+    "mac-size": _mac_size,
 }

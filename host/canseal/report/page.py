@@ -26,6 +26,7 @@ def render_report(runs: Mapping[str, Results]) -> Report:
         topics=topics,
         charts=charts,
         sources={setup.source for setup in setups},
+        native=any(results.native for results in runs.values()),
         summaries=[summary for setup in setups for summary in setup.summaries],
         skipped=sum(len(results.skipped) for results in runs.values()),
         warnings=sum(len(results.errors) + len(results.notices) for results in runs.values()),

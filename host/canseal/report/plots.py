@@ -20,6 +20,7 @@ class Stacks:
     bars: Sequence[Bar]
     scales: Sequence[float]
     prepared: bool
+    titles: Mapping[str, str]  # by timing
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from canseal.report.study import Conditions, Setup
+from canseal.report.study import Conditions, Setup, is_mac
 from canseal.results.statistics import Summary
 
 _MOST_ROWS = 36
@@ -28,6 +28,10 @@ class Panel:
     conditions: str
     rows: Sequence[Row]
     omitted: int
+
+    @property
+    def of_macs(self) -> bool:
+        return all(is_mac(row.summary.combination.cipher) for row in self.rows)
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 
-from canseal.logs.events import MODES, OURS, MemoryTiming, Size
+from canseal.ciphers import catalogue
+from canseal.logs.events import MODES, OURS, MacTiming, MemoryTiming, Size
 from canseal.logs.text import counted
 from canseal.report.blocks import Caption, Value
 from canseal.report.wording import board_title, kilobits, megahertz, work_title
@@ -17,6 +18,12 @@ from canseal.results.statistics import Summary, summarise
 NO_CIPHER = "none"
 STUDY_BITRATE = 500_000
 STUDY_PAYLOAD_BYTES = 4
+
+
+@cache
+def is_mac(name: str) -> bool:
+    known = catalogue().get(name)
+    return known is not None and known.is_mac
 
 
 @dataclass(frozen=True)
@@ -87,7 +94,19 @@ class Setup:
     summaries: list[Summary] = field(default_factory=list)
     memory: list[MemoryTiming] = field(default_factory=list)
     sizes: list[Size] = field(default_factory=list)
+    macs: list[MacTiming] = field(default_factory=list)
     skipped_ciphers: set[str] = field(default_factory=set)
+
+    def only(self, *, macs: bool) -> "Setup":
+        """The figures of the plain MACs, or of all else. The two are never compared."""
+        return replace(
+            self,
+            summaries=[each for each in self.summaries if is_mac(each.combination.cipher) == macs],
+            memory=[each for each in self.memory if is_mac(each.cipher) == macs],
+            sizes=[each for each in self.sizes if is_mac(each.cipher) == macs],
+            macs=self.macs if macs else [],
+            skipped_ciphers={each for each in self.skipped_ciphers if is_mac(each) == macs},
+        )
 
     @property
     def others(self) -> dict[str, str]:
@@ -206,6 +225,8 @@ def _setups(run: str, results: Results) -> list[Setup]:
         home.summaries.append(summary)
     for timing in results.memory:
         setup(timing.source, timing.board, timing.f_cpu).memory.append(timing)
+    for mac in results.macs:
+        setup(mac.source, mac.board, mac.f_cpu).macs.append(mac)
     for size in results.sizes:
         homes = [each for each in on_board(size.source, size.board) if each.implementation == OURS]
         (homes[0] if homes else setup(size.source, size.board, None)).sizes.append(size)

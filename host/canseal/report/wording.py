@@ -5,7 +5,11 @@ from collections.abc import Collection, Iterable
 from canseal.boards import BOARDS
 from canseal.logs.text import counted
 
-SOURCE_TITLES = {"sim": "Simulated", "hardware": "Measured on hardware"}
+SOURCE_TITLES = {
+    "sim": "Simulated",
+    "hardware": "Measured on hardware",
+    "native": "Measured on the host",
+}
 TIMING_TITLES = {
     "overall": "Overall",
     "encrypt": "Encrypt",
@@ -14,7 +18,13 @@ TIMING_TITLES = {
     "transmit": "Transmit",
     "prepare": "Prepare (idle time)",
 }
+# A MAC encrypts nothing.
+_MAC_TIMING_TITLES = TIMING_TITLES | {"encrypt": "Seal", "decrypt": "Open", "crypto": "Seal + open"}
 _MOST_LISTED = 4
+
+
+def timing_titles(*, of_macs: bool) -> dict[str, str]:
+    return _MAC_TIMING_TITLES if of_macs else TIMING_TITLES
 
 
 def source_title(sources: Collection[str]) -> str:

@@ -74,7 +74,7 @@ class Cells:
     def time(self, name: str) -> Decimal:
         number = self.number(name)
         if not 0 <= number < _MAX_TIME_US:
-            raise self.error(f"{name} is {number}, not a time in microseconds")
+            raise self.error(f"{name} is {number}, which cannot be a time")
         return number
 
 

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from canseal.logs.events import Fault, Header, MemoryTiming, Size
+from canseal.logs.events import Fault, Header, MacSize, MacTiming, MemoryTiming, Size
 from canseal.logs.reader import Entry, Log, read_log
 from canseal.results.batches import Batch, gather_batches
 from canseal.results.cipher_tables import latest_sizes, latest_timings
 from canseal.results.join import join
+from canseal.results.mac_tables import latest_macs
 from canseal.results.model import BoardDetails, BoardError, Results, Skipped
 from canseal.results.passages import split_passages
 
@@ -24,7 +25,7 @@ def collect(
 ) -> Results:
     """Joins the logs, given in any order. Finding no frame is not an error.
 
-    Of two `memory` or `size` lines about the same thing, the later one in `logs` counts.
+    Of two in-memory timings or sizes about the same thing, the later one in `logs` counts.
     """
     read = _read_each_once(logs)
     usable = [log for log in read if log.record_count]
@@ -50,6 +51,10 @@ def collect(
         logs=[log.path for log in usable],
         memory=latest_timings(each for each in events if isinstance(each, MemoryTiming)),
         sizes=latest_sizes(each for each in events if isinstance(each, Size)),
+        macs=latest_macs(
+            (each for each in events if isinstance(each, MacTiming)),
+            (each for each in events if isinstance(each, MacSize)),
+        ),
     )
 
 

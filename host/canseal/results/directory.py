@@ -12,6 +12,7 @@ from canseal.results.cipher_tables import memory_table, read_memory, read_sizes,
 from canseal.results.details import UnreadableDetailsError, details_text, read_details
 from canseal.results.files import check_writable, digest, numbered, write_all
 from canseal.results.frames_reader import read_frames
+from canseal.results.mac_tables import macs_table, native_table, read_macs, read_native
 from canseal.results.model import Results
 from canseal.results.report_files import Report, check_folder, save_report
 from canseal.results.tables import frames_table, incomplete_table, summary_table
@@ -21,10 +22,12 @@ SUMMARY = "summary.csv"
 INCOMPLETE = "incomplete.csv"
 MEMORY = "memory.csv"
 SIZES = "sizes.csv"
+MACS = "macs.csv"
+NATIVE = "native.csv"
 DETAILS = "details.json"
 REPORT = "report.html"
 LOGS = "logs"
-_FILES = (FRAMES, SUMMARY, INCOMPLETE, MEMORY, SIZES, DETAILS, REPORT)
+_FILES = (FRAMES, SUMMARY, INCOMPLETE, MEMORY, SIZES, MACS, NATIVE, DETAILS, REPORT)
 
 
 def claim(out: Path, *, overwrite: bool, inputs: Collection[Path] = ()) -> None:
@@ -79,6 +82,8 @@ def save(results: Results, report: Report, out: Path) -> list[Path]:
         **({INCOMPLETE: incomplete_table(results)} if results.incomplete else {}),
         **({MEMORY: memory_table(results.memory)} if results.memory else {}),
         **({SIZES: sizes_table(results.sizes)} if results.sizes else {}),
+        **({MACS: macs_table(results.macs)} if results.macs else {}),
+        **({NATIVE: native_table(results.native)} if results.native else {}),
         DETAILS: details_text(results, {log.name: digest(log) for log in sorted(logs)}),
     }
     paths = save_report(report, out / REPORT, {out / name: text for name, text in texts.items()})
@@ -106,6 +111,8 @@ def load(folder: Path) -> Results:
         frames=read_frames(folder / FRAMES),
         memory=read_memory(folder / MEMORY),
         sizes=read_sizes(folder / SIZES),
+        macs=read_macs(folder / MACS),
+        native=read_native(folder / NATIVE),
     )
 
 
@@ -113,7 +120,11 @@ def would_lose(results: Results, out: Path) -> bool:
     """Whether saving would put results with no frames in place of better ones."""
     if results.frames or not (out / FRAMES).exists():
         return False
-    return not results.has_figures or (out / FRAMES).read_bytes().strip().count(b"\n") > 0
+    return not results.has_figures or holds_frames(out)
+
+
+def holds_frames(out: Path) -> bool:
+    return (out / FRAMES).is_file() and (out / FRAMES).read_bytes().strip().count(b"\n") > 0
 
 
 def _earlier_result(out: Path, inputs: Collection[Path]) -> Path | None:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from canseal.logs.events import OURS, MemoryTiming, Size
+from canseal.logs.events import OURS, MacTiming, MemoryTiming, Size
 
 # Rises only when a column or key changes its meaning.
 FORMAT_VERSION = 1
+# The source of figures from this computer's own processor.
+NATIVE = "native"
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,30 @@ class BoardError:
 
 
 @dataclass(frozen=True)
+class NativeTiming:
+    """A MAC's portable code on the host, for one length of message.
+
+    `cycles` are the core's, where its counter can be read. `tsc_ticks` are those of x86's
+    time-stamp counter, which runs at one rate whatever the core's clock does.
+    """
+
+    source: str
+    cpu: str
+    compiler: str
+    cipher: str
+    bytes: int
+    tag_bytes: int
+    authenticate_ns: Decimal
+    cycles: Decimal | None
+    tsc_ticks: Decimal | None
+    stack_bytes: int
+    set_key_ns: Decimal
+    set_key_stack_bytes: int
+    code_bytes: int
+    key_object_bytes: int
+
+
+@dataclass(frozen=True)
 class Results:
     """Frames are whole `Frame`s when they come from logs, and bare measurements from a CSV."""
 
@@ -144,7 +170,9 @@ class Results:
     logs: Sequence[Path] = ()
     memory: Sequence[MemoryTiming] = ()
     sizes: Sequence[Size] = ()
+    macs: Sequence[MacTiming] = ()
+    native: Sequence[NativeTiming] = ()
 
     @property
     def has_figures(self) -> bool:
-        return bool(self.frames or self.memory or self.sizes)
+        return bool(self.frames or self.memory or self.sizes or self.macs or self.native)

@@ -21,7 +21,7 @@ from canseal.report.charts.sheet import (
     row_height,
 )
 from canseal.report.plots import Bar, Stacks
-from canseal.report.wording import TIMING_TITLES, figure
+from canseal.report.wording import figure
 
 # Fill and text colour; the fills stay distinct for colour-blind readers and in grey.
 _PARTS = {
@@ -41,12 +41,12 @@ def draw_stacks(plot: Stacks, caption: Caption) -> Figure:
     width = WIDTH - left - GAP - (_PREPARE_WIDTH if plot.prepared else 0)
     first_title = _TITLE_HEIGHT if plot.prepared else 0
     height = len(labels) * pitch + len(panels) * (AXIS_HEIGHT + _TITLE_HEIGHT) - _TITLE_HEIGHT
-    legend = [Patch(color=fill, label=TIMING_TITLES[part]) for part, (fill, _) in _PARTS.items()]
+    legend = [Patch(color=fill, label=plot.titles[part]) for part, (fill, _) in _PARTS.items()]
     sheet = Sheet(caption, plot.quantity, height + first_title, legend)
 
     top = sheet.top - first_title
     if plot.prepared:
-        sheet.write(WIDTH - _PREPARE_WIDTH, top + 0.08, TIMING_TITLES["prepare"])
+        sheet.write(WIDTH - _PREPARE_WIDTH, top + 0.08, plot.titles["prepare"])
     for index, (scale, bars) in enumerate(panels.items()):
         if index:
             top -= _TITLE_HEIGHT

@@ -8,8 +8,10 @@ from canseal.report.topics import (
     bitrate,
     boards,
     latency,
+    macs,
     memory,
     modes,
+    native,
     paper,
     peers,
     problems,
@@ -21,9 +23,13 @@ from canseal.results.model import Results
 
 
 def all_topics(runs: Mapping[str, Results], setups: Sequence[Setup]) -> list[Topic]:
-    measured = (latency, ranking, modes, memory, bitrate, size, peers, paper, statistics)
+    ciphers = [setup.only(macs=False) for setup in setups]
+    of_ciphers = (latency, ranking, modes, memory, bitrate, size, peers, paper)
     return [
-        *(module.topic(setups) for module in measured),
+        *(module.topic(ciphers) for module in of_ciphers),
+        macs.topic([setup.only(macs=True) for setup in setups]),
+        native.topic(runs),
+        statistics.topic(setups),
         problems.topic(runs, setups),
         boards.topic(runs),
     ]

@@ -24,7 +24,7 @@ from canseal.report.blocks import (
 from canseal.report.plots import Bar, Dots, Stacks
 from canseal.report.sections import Section, arrange
 from canseal.report.study import Conditions, Setup, nearest, slugs
-from canseal.report.wording import SOURCE_TITLES, work_title
+from canseal.report.wording import SOURCE_TITLES, timing_titles, work_title
 
 # A bar this many times the median would squeeze the others, so it gets a wider scale.
 _OUTLIER = 2.5
@@ -45,7 +45,7 @@ def topic(setups: Sequence[Setup]) -> Topic:
         "From the start of the sender's seal call to the receiver's signal that the frame "
         "verified. For a whole frame (precompute off) the timed calls hold all the work, bar what "
         "is cached for a key or a stream; for a prepared one (precompute on), part of it was done "
-        "beforehand.",
+        "beforehand. Plain MACs have a section of their own.",
         blocks,
     )
 
@@ -65,7 +65,8 @@ def _stacks(section: Section, slug: str, *, leads: bool) -> Iterator[Chart]:
             secondary=follows and len(panel.rows) > MOST_UNFOLDED_ROWS,
         )
         bars = [Bar(row.label, row.summary.means) for row in panel.rows]
-        yield Chart(caption, Stacks("mean latency in µs", bars, scales, panel.prepared))
+        titles = timing_titles(of_macs=panel.of_macs)
+        yield Chart(caption, Stacks("mean latency in µs", bars, scales, panel.prepared, titles))
 
 
 def _scales(times: Sequence[float]) -> list[float]:

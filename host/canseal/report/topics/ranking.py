@@ -24,7 +24,8 @@ def topic(setups: Sequence[Setup]) -> Topic:
         "Ascon or within 10% of it. Of the others that beat AES-GCM, moderately advantageous: up "
         "to about 2 ms an operation (again within 10%); marginally: about 3 ms; barely: the rest. "
         "Disadvantageous: slower than AES-GCM; very disadvantageous: slower than "
-        "ChaCha20-Poly1305 as well. The paper did not prepare frames, so those have no tiers.",
+        "ChaCha20-Poly1305 as well. The paper did not prepare frames, so those have no tiers. "
+        "Plain MACs hide nothing, and are not ranked here.",
         [table for setup in setups for table in _tables(setup)],
         needs="--cipher all",
     )

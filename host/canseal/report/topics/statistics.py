@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from canseal.logs.events import PRECOMPUTE
 from canseal.report.blocks import HUNDREDTHS, Cells, Column, Table, Topic
-from canseal.report.study import Conditions, Setup
-from canseal.report.wording import TIMING_TITLES, work_title
+from canseal.report.study import Conditions, Setup, is_mac
+from canseal.report.wording import timing_titles, work_title
 from canseal.results.statistics import TIMINGS, Summary
 from canseal.results.tables import STATISTIC_COLUMNS
 
@@ -56,9 +56,10 @@ def _rows(summary: Summary, *, prepared: bool) -> Iterator[Cells]:
     cells = vars(summary.combination) | {"verified": f"{summary.verified} of {summary.frames}"}
     if cells["payload_bytes"] is None:
         cells["payload_bytes"] = ""
+    titles = timing_titles(of_macs=is_mac(summary.combination.cipher))
     if not summary.verified:
         yield cells
     for timing in (*TIMINGS, "prepare") if prepared else TIMINGS:
         if statistics := summary.timings.get(timing):
             values = {key: getattr(statistics, name) for key, name in STATISTIC_COLUMNS.items()}
-            yield cells | values | {"timing": TIMING_TITLES[timing]}
+            yield cells | values | {"timing": titles[timing]}
