@@ -20,15 +20,27 @@ def read(path: Path, kind: str, max_mebibytes: int) -> str:
     return decode(path.read_bytes())
 
 
+def utf16_codec(start: bytes) -> str | None:
+    """Told from a file's first two bytes: a byte-order mark, or else an ASCII character."""
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if start[:2].count(0) == 1:
+        return "utf-16-le" if start[0] else "utf-16-be"
+    return None
+
+
+def characters(content: bytes) -> str:
+    """UTF-16, UTF-8 or else Windows-1252."""
+    if codec := utf16_codec(content):
+        return content.decode(codec, "replace")
+    content = content.removeprefix(codecs.BOM_UTF8)
+    try:
+        return content.decode("utf-8")
+    except UnicodeDecodeError:
+        return content.decode("cp1252", "replace")
+
+
 def decode(content: bytes) -> str:
-    """UTF-16, UTF-8 or else Windows-1252, with every line end as a line feed."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = content.decode("utf-16", "replace")
-    elif b"\0" in content[:2]:
-        text = content.decode("utf-16-le" if content[0] else "utf-16-be", "replace")
-    else:
-        try:
-            text = content.decode("utf-8")
-        except UnicodeDecodeError:
-            text = content.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
+    """The characters, with every line end as a line feed."""
+    text = characters(content)
     return re.sub("\r+\n?", "\n", text.lstrip("\ufeff")).rstrip(_END_OF_FILE_MARK)

@@ -1,6 +1,5 @@
 """Reads a bus log of any known format, which it tells from the content."""
 
-import codecs
 import io
 import stat
 from collections.abc import Callable, Iterator
@@ -8,6 +7,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
+from canseal import saved_text
 from canseal.decode.formats import PARSERS, DamagedLineError, LineParser
 from canseal.decode.frames import SeenFrame
 from canseal.errors import CanSealError
@@ -52,7 +52,9 @@ class LogFile:
 
                 yield from blf.read(self.path, self._report)
             else:
-                yield from self._frames(io.TextIOWrapper(file, _encoding(start), "replace"))
+                # Frames are ASCII, so UTF-8 also serves for Windows-1252.
+                codec = saved_text.utf16_codec(start) or "utf-8"
+                yield from self._frames(io.TextIOWrapper(file, codec, "replace"))
 
     def _frames(self, text: io.TextIOWrapper) -> Iterator[SeenFrame]:
         lines = self._lines(text)
@@ -93,12 +95,3 @@ class LogFile:
         self.damaged += 1
         if self.damaged <= MAX_NAMED_DAMAGE:
             self._warn(f"{self.path}, {place}: {cause}")
-
-
-def _encoding(start: bytes) -> str:
-    """Frames are ASCII, so UTF-8 also serves for Windows-1252."""
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if start[:2].count(0) == 1:
-        return "utf-16-le" if start[0] else "utf-16-be"
-    return "utf-8"

@@ -1,6 +1,5 @@
 """Reads a CSV file as a spreadsheet may have saved it again."""
 
-import codecs
 import csv
 import io
 import re
@@ -10,6 +9,7 @@ from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 
+from canseal import saved_text
 from canseal.errors import CanSealError
 
 _MAX_BYTES = 256 << 20
@@ -76,14 +76,7 @@ def _decode(path: Path) -> str:
     data = path.read_bytes()
     if data.startswith(b"PK\x03\x04"):
         raise CanSealError(f"{path} is a workbook; save it as CSV")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    return saved_text.characters(data)
 
 
 def _split(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
