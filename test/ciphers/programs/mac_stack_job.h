@@ -60,7 +60,7 @@ class MacStackJob {
     mac_.authenticate(message_, input_.messageBytes, tag_, input_.tagBytes);
   }
 
-  __attribute__((noinline, noclone)) void watch(void (*step)(MacStackJob&)) {
+  __attribute__((noinline)) void watch(void (*step)(MacStackJob&)) {
     volatile uint8_t* const end = reinterpret_cast<uint8_t*>(SP + 1);
     volatile uint8_t* byte = &freeMemoryStart;
     for (; byte != end; ++byte) {

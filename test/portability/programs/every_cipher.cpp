@@ -1,4 +1,4 @@
-// Uses every cipher and MAC through Sealer, Opener and the node, so that all their templates are compiled.
+// Uses every cipher and MAC through Sealer, Opener and the node, to compile all their templates.
 // The ports are only declared: that is all that a board without an MCP2515 or an EEPROM must give.
 #include <CanSeal.h>
 
