@@ -1,7 +1,7 @@
 """Plain MACs on boards: in memory, in frames, and their sizes."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from canseal.ciphers import catalogue
 from canseal.logs.events import PRECOMPUTE
@@ -109,8 +109,7 @@ def memory_table(setup: Setup) -> Table | None:
 
 
 def size_table(setup: Setup) -> Table | None:
-    sizes = sorted(setup.sizes, key=lambda size: size.flash_bytes)
-    rows: list[Cells] = [vars(size) for size in sizes]
+    rows = [asdict(size) for size in sorted(setup.sizes, key=lambda size: size.flash_bytes)]
     caption = setup.caption("macs-size", "size of MACs in frames", note=_SIZE_NOTE)
     return Table(caption, _SIZE_COLUMNS, rows) if rows else None
 
