@@ -17,8 +17,8 @@ def stack():
 def member(tmp_path):
     """Writes a network of these streams, and returns what loads a node's part in it."""
 
-    def write(*streams):
-        path = write_network(tmp_path / "bus.toml", *streams)
+    def write(*streams, **settings):
+        path = write_network(tmp_path / "bus.toml", *streams, **settings)
         return lambda name: Membership.load(path, name)
 
     return write

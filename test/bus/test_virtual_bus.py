@@ -14,11 +14,11 @@ import pytest
 from canseal.bus import Membership, SecureBus, UnsecuredMessage, VerifiedMessage, create_state
 from canseal.errors import CanSealError
 from canseal.keys import key_file, private_files
-from canseal.native.spec import Spec
+from canseal.native.spec import SecOc, Spec
 from support import store_model
 from support.control_model import Audit
 from support.frame_model import TEST_KEY
-from support.traffic import write_key
+from support.traffic import CMAC, write_key
 
 OUT = {"name": "Out", "id": 0x120, "length": 8, "sender": "pc", "receivers": ["board"]}
 BACK = {"name": "Back", "id": 0x121, "length": 8, "sender": "board", "receivers": ["pc"]}
@@ -267,3 +267,21 @@ def test_a_failing_bus_reaches_the_application(node, join, wire):
     bus.shutdown()
     with pytest.raises(can.CanOperationError, match="has stopped"):
         pc.recv(WAIT)
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [
+        (Spec(2, mode="auth"), "SecOC or none: 0x001 is, and 0x002 is not"),
+        (Spec(2, mode="auth", secoc=SecOc(7)), "0x001 and 0x002 share the data identifier 0x7"),
+        (Spec(2, mode="auth", secoc=SecOc(8, 47)), "48 bits of freshness, and 0x002 has 47"),
+        (Spec(2), "a plain MAC does not encrypt"),
+    ],
+)
+def test_streams_that_no_node_can_run_spend_no_node_number(wire, tmp_path, other, cause):
+    key, state = write_key(tmp_path / "key", CMAC), tmp_path / "state"
+    member = Membership(1, key, {"a": Spec(1, mode="auth", secoc=SecOc(7))}, {"b": other})
+    for start in (create_state, lambda *arguments: SecureBus(wire(), *arguments)):
+        with pytest.raises(CanSealError, match=cause):
+            start(member, state)
+    assert not key_file.read(key).given

@@ -1,4 +1,4 @@
-"""A PC among the examples, on the simulated bus."""
+"""A PC among the examples and other sketches, on the simulated bus."""
 
 import can
 import pytest
@@ -6,11 +6,23 @@ import serial
 
 from canseal.boards import BOARDS
 from canseal.bus import SimulatedBus
+from canseal.firmware.project import Project
 from canseal.simulator import LiveSimulation, Node
 from support import examples, store_model
 from support.frame_model import TEST_KEY
+from support.tool import ROOT
+from support.traffic import CMAC
 
 WAIT = 30
+# The flags of the sketch Peer, and what each of its streams then has in a network file.
+PEERS = {
+    "mac": ((), lambda _: {}),
+    "long-tag": (("-DTAG_BYTES=5",), lambda _: {"tag_bytes": 5}),
+    "secoc": (
+        ("-DSECOC",),
+        lambda can_id: {"profile": "secoc-1", "data_id": can_id + 0x1000, "freshness_bits": 52},
+    ),
+}
 
 
 def stream(name, can_id, length, sender, receiver):
@@ -76,3 +88,29 @@ def test_the_pc_stands_in_for_the_second_board_of_two_way(simulate, member, join
     first, second = (bus.recv(WAIT).data for _ in range(2))
     assert second[0] > first[0]
     assert int.from_bytes(second[4:], "little") - int.from_bytes(first[4:], "little") >= 100
+
+
+@pytest.mark.parametrize(("flags", "settings"), PEERS.values(), ids=PEERS)
+def test_other_frames_pass_both_ways_across_restarts(
+    flags, settings, member, join, stack, tmp_path
+):
+    theirs = stream("Theirs", 0x121, 4, "board", "pc") | settings(0x121)
+    ours = stream("Ours", 0x122, 4, "pc", "board") | settings(0x122)
+    pc = member(theirs, ours, cipher=CMAC)("pc")
+    store = store_model.Store(1, store_model.crc16(CMAC.encode()), TEST_KEY, 0)
+    eeprom = tmp_path / "eeprom"
+    eeprom.write_bytes(store_model.encode(store)[:-1] + b"\x01")  # where Peer reads its number
+    sketch = Project(BOARDS["uno"], ROOT / "test/node/sketches/Peer", sketch_flags=flags)
+    board = Node(BOARDS["uno"], sketch.build(), eeprom=eeprom, reset_on_open=False)
+    simulation = stack.enter_context(LiveSimulation([board], real_time=True))
+    # The board stays synced across the PC's restart, so it takes 202 only under a higher counter.
+    for number in (201, 202):
+        with join(SimulatedBus(simulation), pc) as bus:
+            data, line = bytes([number, 0, 0, 0]), b"%d\r\n" % number
+            repeat_until_printed(stack, simulation, bus, 0x122, data, line)
+    bus = join(SimulatedBus(simulation), pc)
+    numbers = (int.from_bytes(bus.recv(WAIT).data, "little") for _ in range(500))
+    first, second = next(numbers), next(numbers)
+    assert first < second
+    simulation.reset(0)
+    assert any(number < second for number in numbers)

@@ -17,6 +17,7 @@ from support.traffic import EPOCH, STREAM, Sender, candump, write_network
 
 SENDER = Sender()
 START = [*SENDER.sync(EPOCH), *SENDER.messages(EPOCH, 3)]
+LONG = Sender(mode="noad", length=2, tag_bytes=6)
 DBC = """VERSION ""
 BU_: A
 BO_ 291 Motor: 4 A
@@ -137,6 +138,9 @@ def test_rewound_frames_have_no_payload_or_signals(decode, tmp_path):
         (START, ("--key", "11" * 16), "nor does any sync: the key, the cipher (ascon-aead128)"),
         (START[2:], ("--cipher", "ascon-128", "--counter", EPOCH), "the cipher (ascon-128)"),
         (START, ("--mode", "auth", "--length", 2), "it has mode aead and length 4"),
+        (START, ("--tag-bytes", 4), "it has mode aead, length 4 and a tag of 3 bytes"),
+        (LONG.sync(EPOCH) + LONG.message(EPOCH), (), "mode noad, length 2 and a tag of 6 bytes"),
+        (START[2:], ("--counter", EPOCH, "--tag-bytes", 4), "the tag's length (4)"),
         (START[2:], (), "--counter FIRST"),
         (START[2:], ("--counter", 0), "or --counter is wrong"),
         (START[2:], ("--counter", 0, "--length", 1), "DLC"),

@@ -1,62 +1,128 @@
 """Secured traffic from the independent model, as lines of `candump -l`."""
 
 import functools
+from dataclasses import dataclass
 
-from support import ascon_model, frame_model
-from support.frame_model import KINDS, TEST_KEY
+from support import ascon_model, mac_models
+from support.frame_model import KINDS, MAC_KIND, TEST_KEY
 
 EPOCH = 1 << 24
 STREAM = ("--key", TEST_KEY.hex(), "--id", "0x123")  # the options for a default Sender
+ASCON = "ascon-aead128"
+CMAC = "aes-128-cmac"
 _encrypt = functools.cache(ascon_model.encrypt)
 
 
+@dataclass
 class Sender:
-    """One stream of Ascon-AEAD128. Frames are text such as 123#0011."""
+    """One stream of Ascon-AEAD128 or of a plain MAC. Frames are text such as 123#0011."""
 
-    def __init__(self, can_id=0x123, extended=False, mode="aead", length=4, channel=None):
-        self.can_id, self.extended, self.mode, self.length = can_id, extended, mode, length
-        self.channel = can_id if channel is None else channel
+    can_id: int = 0x123
+    extended: bool = False
+    mode: str = "aead"
+    length: int = 4
+    channel: int | None = None
+    tag_bytes: int = 3
+    cipher: str = ASCON
+    key: bytes = TEST_KEY
+
+    @property
+    def options(self):
+        """For `seal`, and with --length for `decode`."""
+        identifier = ("--id", hex(self.can_id), *["--extended"] * self.extended)
+        return ("--key", self.key.hex(), *identifier, *self._settings())
+
+    @property
+    def frames(self):
+        return 1 if self.length <= 7 - self.tag_bytes else 2
 
     def payload(self, counter):
         return bytes((counter + 17 * n) % 256 for n in range(self.length))
 
     def message(self, counter):
-        payload = self.payload(counter)
+        payload, room = self.payload(counter), 7 - self.tag_bytes
         digits = f"{self.can_id:08X}" if self.extended else f"{self.can_id:03X}"
-        stream = (TEST_KEY, self.can_id, self.extended, self.mode)
-        bodies = enumerate(filter(None, (payload[:4], payload[4:])), counter)
-        sealed = (frame_model.seal(*stream, n, body, _encrypt) for n, body in bodies)
-        return [f"{digits}#{data.hex().upper()}" for data in sealed]
+        bodies = enumerate(filter(None, (payload[:room], payload[room:])), counter)
+        return [f"{digits}#{self._seal(n, body).hex().upper()}" for n, body in bodies]
 
     def messages(self, first, count):
-        step = 1 if self.length <= 4 else 2
-        return [frame for n in range(count) for frame in self.message(first + n * step)]
+        return [frame for n in range(count) for frame in self.message(first + n * self.frames)]
 
     def sync(self, counter, node=0, prefix=0xFE):
-        epoch = bytes([0, 0, 1 if node else 0])
-        nonce = (self.can_id | self.extended << 31).to_bytes(4, "little")
-        nonce += bytes([0x82 if node else 0x80, 8]) + counter.to_bytes(6, "big") + bytes(4)
-        associated = bytes([node, *epoch, KINDS[self.mode], self.length])
-        data = nonce[6:12] + epoch + _encrypt(TEST_KEY, nonce, associated, b"")[:7]
-        address = prefix << 21 | self.channel << 10 | node
+        challenge, kind = bytes([node, 0, 0, 1 if node else 0]), 0x82 if node else 0x80
+        if self.cipher == ASCON:
+            associated = challenge + bytes([KINDS[self.mode] + self._mark, self.length])
+            tag = _encrypt(self.key, self._nonce(kind, 8, counter) + bytes(4), associated, b"")
+        else:
+            nonce = self._nonce(kind, self.length + self._mark, counter)
+            tag = mac_models.frame_tag(self.cipher, self.key, nonce, challenge)
+        data = counter.to_bytes(6, "big") + challenge[1:] + tag[:7]
+        address = (
+            prefix << 21 | (self.can_id if self.channel is None else self.channel) << 10 | node
+        )
         halves = ((1, data[:8]), (2, data[8:]))
         return [f"{address | part << 8:08X}#{half.hex().upper()}" for part, half in halves]
+
+    @property
+    def _mark(self):
+        return 16 * (self.tag_bytes - 3)
+
+    def _settings(self):
+        """A MAC's mode is left to the default."""
+        mode = ("--mode", self.mode) if self.cipher == ASCON else ()
+        return ("--cipher", self.cipher, "--tag-bytes", self.tag_bytes, *mode)
+
+    def _nonce(self, kind, size, counter):
+        identifier = (self.can_id | self.extended << 31).to_bytes(4, "little")
+        return identifier + bytes([kind, size]) + counter.to_bytes(6, "big")
+
+    def _seal(self, counter, body):
+        dlc = len(body) + self.tag_bytes + 1
+        if self.cipher == ASCON:
+            header = bytes([0, dlc]) + self.can_id.to_bytes(4 if self.extended else 2, "little")
+            nonce = self._nonce(KINDS[self.mode] + self._mark, dlc, counter) + bytes(4)
+            if self.mode == "auth":
+                sealed = body + _encrypt(self.key, nonce, body + header, b"")
+            else:
+                sealed = _encrypt(self.key, nonce, header if self.mode == "aead" else b"", body)
+        else:
+            nonce = self._nonce(MAC_KIND + self._mark, dlc, counter)
+            sealed = body + mac_models.frame_tag(self.cipher, self.key, nonce, body)
+        return sealed[: dlc - 1] + bytes([counter % 256])
+
+
+@dataclass
+class SecOcSender(Sender):
+    """One stream of SecOC's profile 1. Its syncs are those of a CanSeal node."""
+
+    cipher: str = CMAC
+    data_id: int = 0x456
+    freshness_bits: int = 64
+
+    def _settings(self):
+        bits = ("--freshness-bits", self.freshness_bits)
+        return ("--profile", "secoc-1", "--data-id", self.data_id, *bits)
+
+    def _seal(self, counter, body):
+        size, spare = (self.freshness_bits + 7) // 8, -self.freshness_bits % 8
+        covered = self.data_id.to_bytes(2, "big") + body + (counter << spare).to_bytes(size, "big")
+        return body + bytes([counter % 256]) + mac_models.TAGS[CMAC](self.key, covered)[:3]
 
 
 def candump(frames):
     return "".join(f"({1 + n / 20:017.6f}) can0 {frame}\n" for n, frame in enumerate(frames))
 
 
-def write_key(path, cipher="ascon-aead128", key=TEST_KEY):
+def write_key(path, cipher=ASCON, key=TEST_KEY):
     path.write_text(f'format = 1\ncipher = "{cipher}"\nkey = "{key.hex()}"\n')
     path.chmod(0o600)
     return path
 
 
-def write_network(path, *streams):
+def write_network(path, *streams, cipher=ASCON):
     """Of the nodes board (1), pc (2) and third (3). A stream is a dict of TOML values."""
-    write_key(path.with_name("bus.key"))
-    text = 'format = 1\nbitrate = 500000\nkey_file = "bus.key"\n'
+    write_key(path.with_name("bus.key"), cipher)
+    text = f'format = 1\nbitrate = 500000\ncipher = "{cipher}"\nkey_file = "bus.key"\n'
     for number, name in enumerate(("board", "pc", "third"), 1):
         text += f'[[node]]\nname = "{name}"\nnumber = {number}\n'
     for stream in streams:

@@ -2,12 +2,16 @@
 
 from canseal.bus.membership import Membership
 from canseal.bus.messages import UnsecuredMessage, VerifiedMessage
+from canseal.bus.secoc import RejectedFrameError, SecOcReceiver, SecOcStream
 from canseal.bus.secure_bus import SecureBus
 from canseal.bus.simulated import SimulatedBus
 from canseal.bus.state_file import create_state
 
 __all__ = [
     "Membership",
+    "RejectedFrameError",
+    "SecOcReceiver",
+    "SecOcStream",
     "SecureBus",
     "SimulatedBus",
     "UnsecuredMessage",

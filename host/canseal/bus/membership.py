@@ -37,6 +37,10 @@ class Membership:
         if not 0 <= self.control_prefix <= 0xFF:
             raise CanSealError(f"a control prefix is 0 to 0xFF, not {self.control_prefix:#x}")
 
+    @property
+    def streams(self) -> tuple[Spec, ...]:
+        return (*self.sends.values(), *self.receives.values())
+
     @classmethod
     def load(cls, path: str | PathLike[str], name: str) -> Self:
         """Of the node with that name in a network file."""

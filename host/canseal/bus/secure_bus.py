@@ -21,7 +21,7 @@ from canseal.keys import key_file
 from canseal.native.library import Frame
 from canseal.native.network_streams import key_in
 from canseal.native.node import Node
-from canseal.native.spec import id_text
+from canseal.native.spec import check_node_streams, id_text
 
 MAX_UNREAD = 10_000
 
@@ -66,15 +66,14 @@ class SecureBus(can.BusABC):
                 f"{key.cipher.name} is for benchmarks only ({key.cipher.caveat}): "
                 "choose another cipher, or pass accept_weak_tag=True"
             )
-        for spec in (*member.sends.values(), *member.receives.values()):
-            spec.check_cipher(key.cipher)
+        check_node_streams(key.cipher, member.streams)
         self.channel_info = f"CanSeal node {member.number} on {bus.channel_info}"
         self._bus, self._member = bus, member
         self._marks, self._listen_only = unsecured == "mark", listen_only
         sends, receives = list(member.sends.values()), list(member.receives.values())
         self._outboxes = {(each.can_id, each.extended): each for each in sends}
         self._inboxes = {(s.can_id, s.extended): name for name, s in member.receives.items()}
-        self._secured = {(s.can_id, s.extended) for s in (*sends, *receives, *member.others)}
+        self._secured = {(s.can_id, s.extended) for s in (*member.streams, *member.others)}
         self._turn = threading.Lock()  # for the node, and so that frames leave in sealing order
         self._news = threading.Condition()  # for what follows
         self._unread: deque[can.Message] = deque()

@@ -14,7 +14,7 @@ from canseal.keys import key_file, private_files
 from canseal.keys.epochs import LIFETIME_EPOCHS, first_epoch_of
 from canseal.native import node
 from canseal.native.network_streams import key_in
-from canseal.native.spec import Key
+from canseal.native.spec import Key, check_node_streams
 
 FORMAT = 1
 
@@ -43,7 +43,8 @@ def create_state(member: Membership, path: str | PathLike[str], epoch: int | Non
             least = file.given[member.number] + LIFETIME_EPOCHS
             if first < least:
                 raise _number_in_use(member.number, file.path, least)
-        content = _content(key, member.number, node.new_store(key, member.number, first))
+        secoc = check_node_streams(key.cipher, member.streams)
+        content = _content(key, member.number, node.new_store(key, member.number, first, secoc))
         # The key file first: no state file may hold a number that it shows as free.
         key_file.record_given(file, member.number, first)
         try:

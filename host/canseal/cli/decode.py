@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from canseal import network
-from canseal.cli import seal, values
+from canseal.cli import values
 from canseal.cli.keygen import warn
-from canseal.decode import summary
+from canseal.cli.stream_options import NUMBER, StreamOptions, stream_options
+from canseal.decode import diagnosis, summary
 from canseal.decode.decoder import Decoder
 from canseal.decode.follower import Follower
 from canseal.decode.frames import Source
@@ -21,26 +22,20 @@ from canseal.keys import private_files
 from canseal.logs.text import counted, printable
 from canseal.native import node
 from canseal.native.network_streams import key_of, spec_of
-from canseal.native.spec import BODY_BYTES, MODES, Spec
+from canseal.native.spec import MOST_ATTEMPTS, Spec
 
 if TYPE_CHECKING:
     from canseal.decode.signals import Signals
 
 _FILE = click.Path(path_type=Path)
-_NUMBER = values.Parsed("n", seal.number)
 
 
-@dataclass(frozen=True)
-class _Options:
+@dataclass(frozen=True, repr=False)
+class _Options(StreamOptions):
     log: Path | None
-    key_path: Path | None
-    secret: bytes | None
-    cipher_name: str | None
-    can_id: int | None
-    extended: bool
-    mode: str | None
     length: int | None
     counter: int | None
+    attempts: int | None
     joined: bool
     control_prefix: int | None
     network_path: Path | None
@@ -57,11 +52,16 @@ class _Options:
 
 @click.command("decode")
 @click.argument("log", required=False, type=_FILE)
-@seal.stream_options
-@click.option("--length", type=_NUMBER, help=f"Bytes in a message.  [default: {BODY_BYTES}]")
-@click.option("--counter", type=_NUMBER, help="The first one expected, for a log with no sync.")
+@stream_options
+@click.option("--length", type=NUMBER, help="Bytes in a message.  [default: one frame's]")
+@click.option("--counter", type=NUMBER, help="The first one expected, for a log with no sync.")
+@click.option(
+    "--attempts",
+    type=NUMBER,
+    help=f"Try a SecOC frame under 1 to {MOST_ATTEMPTS} freshness values, 256 apart.  [default: 1]",
+)
 @click.option("--joined", is_flag=True, help="Let counters restart where the LOG's time goes back.")
-@click.option("--control-prefix", type=_NUMBER, help="If the nodes set one.  [default: 0xFE]")
+@click.option("--control-prefix", type=NUMBER, help="If the nodes set one.  [default: 0xFE]")
 @click.option("--network", "network_path", type=_FILE, help="Take every stream of a network file.")
 @click.option("--dbc", type=_FILE, help="Decode the messages' signals.")
 @click.option("--out", type=_FILE, help="A CSV with one row for each frame of a stream.")
@@ -71,7 +71,7 @@ class _Options:
 @click.option("--channel", help="The live bus, such as can0.")
 @click.option("--bitrate", type=values.Parsed("n", values.bitrate), help="Of the live bus.")
 @click.option("--seconds", type=values.Parsed("s", values.seconds), help="End a live run then.")
-@click.option("--frames", type=_NUMBER, help="End a live run after this many frames of any kind.")
+@click.option("--frames", type=NUMBER, help="End a live run after this many frames of any kind.")
 def command(**given: Any) -> None:
     """Verify and decrypt a candump, ASC, BLF, TRC or CSV log, or a live bus.
 
@@ -127,16 +127,20 @@ def _one_stream(options: _Options) -> Decoder:
     )
     if prefix > 0xFF:
         raise CanSealError(f"--control-prefix is 0 to 0xFF, not {prefix:#x}")
-    length = BODY_BYTES if options.length is None else options.length
-    spec = Spec(options.can_id, options.extended, length, options.mode or MODES[0])
-    key = seal.chosen_key(options.key_path, options.secret, options.cipher_name)
-    return Decoder([Follower(str(spec), key, spec, options.counter, any_channel=True)], prefix)
+    key, spec = options.stream(options.length)
+    if options.counter is None and not spec.suits_node:
+        raise CanSealError(
+            f"a stream with {spec.counter_bits} bits of freshness has no syncs: "
+            "give its first value with --counter"
+        )
+    attempts = _attempts(options, [spec])
+    follower = Follower(str(spec), key, spec, options.counter, any_channel=True, attempts=attempts)
+    return Decoder([follower], prefix)
 
 
 def _all_streams(options: _Options, described: network.Network) -> Decoder:
-    settings = (options.key_path, options.secret, options.cipher_name, options.mode, options.length)
-    if any(value is not None for value in (*settings, options.control_prefix)):
-        raise CanSealError("the network file has the keys and settings: only --id goes with it")
+    if options.has_settings or options.length is not None or options.control_prefix is not None:
+        raise CanSealError("the network file has the keys and settings: choose a stream with --id")
     streams = described.streams
     if options.can_id is not None:
         wanted = Spec(options.can_id, options.extended)
@@ -149,12 +153,25 @@ def _all_streams(options: _Options, described: network.Network) -> Decoder:
             raise CanSealError(f"{options.network_path} has no stream on {wanted}")
     elif options.counter is not None or options.extended:
         raise CanSealError("--counter and --extended are for one stream: choose it with --id")
+    specs = [spec_of(each) for each in streams]
+    attempts = _attempts(options, specs)
     followers = [
-        Follower(each.name, key_of(each), spec_of(each), options.counter) for each in streams
+        Follower(
+            each.name, key_of(each), spec, options.counter, attempts=attempts if spec.secoc else 1
+        )
+        for each, spec in zip(streams, specs, strict=True)
     ]
     for path in dict.fromkeys(each.key_file for each in streams):
         warn(private_files.exposure(path))
     return Decoder(followers, described.control_prefix)
+
+
+def _attempts(options: _Options, specs: list[Spec]) -> int:
+    if options.attempts is None:
+        return 1
+    if not any(spec.secoc for spec in specs):
+        raise CanSealError("--attempts is only for SecOC: other streams recover by their syncs")
+    return options.attempts
 
 
 def _signals(path: Path | None, decoder: Decoder) -> "Signals | None":
@@ -174,7 +191,8 @@ def _live(
     from canseal.decode import live  # and so does python-can
 
     for each in decoder.followers:
-        node.prepare(each.key.cipher)  # or frames would be lost while the first sync waits for it
+        if each.spec.suits_node:  # or frames would be lost while the first sync waits for the build
+            node.prepare(each.key.cipher, each.spec)
     bus = stack.enter_context(live.connect(str(options.interface), str(options.channel), bitrate))
     source = live.LiveBus(bus, options.seconds, options.frames, idle=output.flush)
     stack.enter_context(source.stopped_by_signals())
@@ -207,10 +225,10 @@ def _report(decoder: Decoder) -> None:
         if not each.verified:
             failed.append(each)
     # A network's silent streams are no news; one whose frames all fail is.
-    causes = [summary.failure(each, decoder) for each in failed if each.statuses]
+    causes = [diagnosis.failure(each, decoder) for each in failed if each.statuses]
     fatal = len(failed) == len(decoder.followers)
     if fatal and not causes:
-        causes = [summary.failure(failed[0], decoder)]
+        causes = [diagnosis.failure(failed[0], decoder)]
     for cause in causes[fatal:]:
         warn(cause)
     if fatal:

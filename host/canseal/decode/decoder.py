@@ -65,5 +65,5 @@ class Decoder:
     def _take_control(self, frame: SeenFrame) -> None:
         if sync := self._finder.take(frame):
             for each in self.followers:
-                if each.any_channel or each.spec.control_channel == sync.channel:
+                if each.listens_to(sync.channel):
                     each.take_sync(sync)

@@ -24,22 +24,31 @@ class Verdict(NamedTuple):
 
 class Follower:
     """`first` is the first counter expected. `any_channel` takes syncs wherever they are.
+    `attempts` is as for streams.Opener.
 
     A valid sync that goes back may be a replay, so it never moves the stream's own Opener. It gets
     a second one, whose frames are marked as `rewound` and deliver nothing.
     """
 
     def __init__(
-        self, name: str, key: Key, spec: Spec, first: int | None = None, any_channel: bool = False
+        self,
+        name: str,
+        key: Key,
+        spec: Spec,
+        first: int | None = None,
+        any_channel: bool = False,
+        attempts: int = 1,
     ) -> None:
+        spec.check_attempts(attempts)
         streams.prepare(key, spec)
         self.name, self.key, self.spec = name, key, spec
-        self.first, self.any_channel = first, any_channel
+        self.first, self.attempts = first, attempts
         self.verifier = SyncVerifier(key)
         self.statuses: Counter[str] = Counter()
         self.lost = self.resets = self.restarts = self.good_syncs = self.bad_syncs = 0
         self.refused: dict[int, Sync] = {}  # the last on each channel
-        self._channel = spec.control_channel
+        self._channel, self._any_channel = spec.control_channel, any_channel
+        self._bad_tags = (0, 0)  # the counter expected, and how many have come since it was
         self._opener = self._opener_at(first)
         self._rewound: streams.Opener | None = None
         self._announce_restart: Callable[[], None] | None = None  # set while one is allowed
@@ -47,6 +56,15 @@ class Follower:
     @property
     def verified(self) -> int:
         return sum(self.statuses[status] for status in VERIFIED)
+
+    @property
+    def final_bad_tags(self) -> int:
+        """How many have come since the counter last moved."""
+        expected, count = self._bad_tags
+        return count if self._opener and self._opener.next_counter == expected else 0
+
+    def listens_to(self, channel: int) -> bool:
+        return self.spec.suits_node and (self._any_channel or channel == self._channel)
 
     def allow_restart(self, announce: Callable[[], None]) -> None:
         """Another recording may begin here. That holds until the counter is seen to go on."""
@@ -68,7 +86,7 @@ class Follower:
             return
         self.good_syncs += 1
         self._channel = sync.channel
-        moved = streams.Opener(self.key, self.spec, counter)
+        moved = streams.Opener(self.key, self.spec, counter, self.attempts)
         if opener is None or counter > opener.next_counter:
             if opener is not None:
                 self._count_gap(opener.next_counter, sync)
@@ -99,6 +117,8 @@ class Follower:
                     return Verdict("rewound", counter)
                 self._restart(self._rewound, self._announce_restart)
                 return Verdict(again, counter, payload)
+        if status == "bad-tag":
+            self._bad_tags = (expected, self.final_bad_tags + 1)
         return Verdict(status)
 
     def _count_gap(self, expected: int, sync: Sync) -> None:
@@ -116,4 +136,6 @@ class Follower:
         announce()
 
     def _opener_at(self, counter: int | None) -> streams.Opener | None:
-        return None if counter is None else streams.Opener(self.key, self.spec, counter)
+        if counter is None:
+            return None
+        return streams.Opener(self.key, self.spec, counter, self.attempts)

@@ -1,16 +1,10 @@
-"""What a run has found, and the likely cause where nothing verifies."""
-
-from dataclasses import replace
-from itertools import islice, product
+"""What a run has found."""
 
 from canseal.decode.decoder import Decoder
 from canseal.decode.follower import Follower
 from canseal.logs.text import counted
-from canseal.native.spec import MESSAGE_BYTES, MODES, id_text, modes_of
 
-_MAX_LISTED_IDS = 8
-_MAX_TRIED_CHANNELS = 32
-_STATUSES_OF_OLD_FRAMES = ("rewound", "duplicate", "replay", "bad-tag")
+_STATUSES_OF_OLD_FRAMES = ("rewound", "duplicate", "replay", "bad-tag", "counter-exhausted")
 
 
 def title(follower: Follower) -> str:
@@ -52,51 +46,14 @@ def remarks(follower: Follower, decoder: Decoder) -> list[str]:
         found.append(
             f"{counted(count, 'frame')} came before the first sync; --counter FIRST opens those"
         )
+    if count := follower.statuses["counter-exhausted"]:
+        found.append(
+            f"{counted(count, 'frame')} would need a counter of over {follower.spec.counter_bits} "
+            "bits: old or forged ones, or from a sender that has wrapped around"
+        )
+    if follower.spec.secoc and not follower.good_syncs and (count := follower.final_bad_tags):
+        found.append(
+            f"the stream ends in {counted(count, 'bad tag')}: if its freshness value jumped by "
+            f"over {256 * follower.attempts:,} there, see --attempts and --counter"
+        )
     return [f"{title(follower)}: {text}" for text in found]
-
-
-def failure(follower: Follower, decoder: Decoder) -> str:
-    """For a stream with no verified frame."""
-    spec, statuses = follower.spec, follower.statuses
-    if not statuses:
-        return f"there is no frame on {title(follower)}{_other_ids(follower, decoder)}"
-    start = f"no frame on {title(follower)} verifies"
-    if settings := _settings_that_fit(follower):
-        return f"{start}: its syncs show that it has {settings}"
-    if statuses["wrong-length"] > statuses["bad-tag"]:
-        return f"{start}: the frames do not have the DLC of a message of {spec.length} bytes"
-    if follower.good_syncs:
-        return f"{start}, although a sync does: no sound frame of the stream follows it"
-    wrong = f"the key, the cipher ({follower.key.cipher.name})"
-    if follower.bad_syncs or (follower.refused and spec.control_channel is None):
-        unless = "" if follower.bad_syncs else ", unless the syncs are all other streams'"
-        return f"{start}, nor does any sync: {wrong} or both are wrong{unless}"
-    if follower.first is not None:
-        return f"{start}: {wrong}, the mode ({spec.mode}) or --counter is wrong"
-    return (
-        f"{start}: there is no sync for it, so give its first counter with --id and --counter "
-        "FIRST, or record for a second or more with the control identifiers "
-        f"({decoder.control_prefix << 21:#010x} and up)"
-    )
-
-
-def _settings_that_fit(follower: Follower) -> str | None:
-    """A sync's tag covers the mode and the length, and there are few enough to try."""
-    refused = follower.refused
-    own = refused.get(follower.spec.control_channel or 0)
-    for sync in (*filter(None, [own]), *islice(refused.values(), _MAX_TRIED_CHANNELS)):
-        for mode, length in product(MODES, range(1, MESSAGE_BYTES + 1)):
-            spec = replace(follower.spec, mode=mode, length=length)
-            if mode in modes_of(follower.key.cipher) and follower.verifier.verifies(sync, spec):
-                return f"mode {mode} and length {length}"
-    return None
-
-
-def _other_ids(follower: Follower, decoder: Decoder) -> str:
-    spec = follower.spec
-    if (spec.can_id, not spec.extended) in decoder.other_ids:
-        other = "a standard" if spec.extended else "an extended"
-        return f", but there are frames with that number as {other} identifier: see --extended"
-    names = [f"0x{id_text(*each)}" for each in sorted(decoder.other_ids)]
-    more = ", ..." if len(names) > _MAX_LISTED_IDS else ""
-    return f"; there are frames on {', '.join(names[:_MAX_LISTED_IDS])}{more}" if names else ""

@@ -41,12 +41,17 @@ class CSpec(ctypes.Structure):
         ("extended", c_bool),
         ("length", c_uint8),
         ("mode", c_uint8),
+        ("tag_bytes", c_uint8),
+        ("data_id", c_uint16),
+        ("freshness_bits", c_uint8),
     )
 
     @classmethod
     def of(cls, spec: Spec) -> "CSpec":
         channel = _NO_CHANNEL if spec.control_channel is None else spec.control_channel
-        return cls(spec.can_id, channel, spec.extended, spec.length, MODES.index(spec.mode))
+        layout = (spec.length, MODES.index(spec.mode), spec.tag_bytes)
+        secoc = () if spec.secoc is None else (spec.secoc.data_id, spec.secoc.freshness_bits)
+        return cls(spec.can_id, channel, spec.extended, *layout, *secoc)
 
 
 class CFrame(ctypes.Structure):
@@ -85,11 +90,13 @@ def check(status: int) -> None:
         raise StatusError(*statuses()[status])
 
 
-def load(bridge: str, cipher: Cipher, signatures: Signatures) -> ctypes.CDLL:
+def load(bridge: str, cipher: Cipher, secoc: bool, signatures: Signatures) -> ctypes.CDLL:
+    """With `secoc` it has SecOC's frames in place of CanSeal's."""
+    macros = f"#define BRIDGE_CIPHER {cipher.cpp_class}\n" + "#define BRIDGE_SECOC\n" * secoc
     recipe = compiler.Recipe(
-        name=f"{bridge}-{cipher.name}",
+        name=f"{bridge}-{cipher.name}{'-secoc' * secoc}",
         title=f"the host's build of {cipher.name}",
-        unit=f'#define BRIDGE_CIPHER {cipher.cpp_class}\n#include "{bridge}.cpp"\n',
+        unit=f'{macros}#include "{bridge}.cpp"\n',
         arguments=(*_FLAGS, f"-I{_BRIDGES}", f"-I{_sources()}", *map(str, units(cipher))),
         folders=(_BRIDGES, _sources()),
     )

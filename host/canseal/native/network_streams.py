@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from canseal.errors import CanSealError
 from canseal.keys import key_file
 from canseal.keys.key_file import KeyFile
-from canseal.native.spec import Key, Spec
+from canseal.native.spec import Key, SecOc, Spec
 from canseal.network import Stream
 
 
 def spec_of(stream: Stream) -> Spec:
-    return Spec(stream.can_id, stream.extended, stream.length, stream.mode, stream.channel)
+    secoc = None if stream.data_id is None else SecOc(stream.data_id, stream.freshness_bits)
+    settings = (stream.length, stream.mode, stream.channel, stream.tag_bytes, secoc)
+    return Spec(stream.can_id, stream.extended, *settings)
 
 
 def key_in(file: KeyFile, ciphers: Iterable[str]) -> Key:

@@ -11,7 +11,7 @@ from canseal.ciphers import Cipher
 from canseal.errors import CanSealError
 from canseal.native import library
 from canseal.native.library import CFrame, CSpec, Frame
-from canseal.native.spec import MESSAGE_BYTES, Key, Spec
+from canseal.native.spec import MESSAGE_BYTES, Key, Spec, check_node_streams
 
 DEFAULT_CONTROL_PREFIX = 0xFE
 
@@ -32,8 +32,8 @@ _SIGNATURES: library.Signatures = {
 
 
 @cache
-def _bridge(cipher: Cipher) -> ctypes.CDLL:
-    return library.load("node", cipher, _SIGNATURES)
+def _bridge(cipher: Cipher, secoc: bool) -> ctypes.CDLL:
+    return library.load("node", cipher, secoc, _SIGNATURES)
 
 
 @cache
@@ -44,14 +44,14 @@ def _drop_names() -> list[str]:
     return [re.sub("(?<!^)(?=[A-Z])", "-", name).lower() for name in names]
 
 
-def prepare(cipher: Cipher) -> None:
-    """Builds now what the first Node would wait for."""
-    _bridge(cipher)
+def prepare(cipher: Cipher, spec: Spec) -> None:
+    """Builds now what the stream's first Node would wait for."""
+    _bridge(cipher, spec.secoc is not None)
 
 
-def new_store(key: Key, number: int, first_epoch: int = 1) -> bytes:
-    """What `canseal provision` would put into a blank EEPROM."""
-    bridge = _bridge(key.cipher)
+def new_store(key: Key, number: int, first_epoch: int = 1, secoc: bool = False) -> bytes:
+    """What `canseal provision` would put into a blank EEPROM. `secoc` only spares a build."""
+    bridge = _bridge(key.cipher, secoc)
     size = bridge.storeBytes()
     store = ctypes.create_string_buffer(b"\xff" * size, size)
     library.check(bridge.provision(store, key.secret, number, first_epoch))
@@ -73,7 +73,7 @@ class Node:
         control_prefix: int = DEFAULT_CONTROL_PREFIX,
         listen_only: bool = False,
     ) -> None:
-        self._bridge = bridge = _bridge(cipher)
+        self._bridge = bridge = _bridge(cipher, check_node_streams(cipher, (*sends, *receives)))
         if len(store) != bridge.storeBytes():
             raise CanSealError(f"a store has {bridge.storeBytes()} bytes, not {len(store)}")
         self._store = ctypes.create_string_buffer(store, len(store))
@@ -84,7 +84,6 @@ class Node:
         self._inboxes = {spec: index for index, spec in enumerate(receives)}
         for specs, sending in ((sends, True), (receives, False)):
             for spec in specs:
-                spec.check_cipher(cipher)
                 bridge.nodeAdd(self._handle, CSpec.of(spec), sending)
         library.check(bridge.nodeBegin(self._handle, listen_only))
 

@@ -1,5 +1,6 @@
 """What the two ends of a stream agree on, checked once for every user of the library."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from canseal.ciphers import NO_CIPHER, Cipher
@@ -15,6 +16,7 @@ TAG_LENGTHS = range(3, 7)
 SECOC_CIPHER = "aes-128-cmac"
 FRESHNESS_LENGTHS = range(8, 65)
 LAST_DATA_ID = 0xFFFF
+MOST_ATTEMPTS = 0xFF
 
 
 def id_text(can_id: int, extended: bool) -> str:
@@ -141,6 +143,12 @@ class Spec:
                 "two frames, under an even counter and the next"
             )
 
+    def check_attempts(self, attempts: int) -> None:
+        if not 1 <= attempts <= MOST_ATTEMPTS:
+            raise CanSealError(f"a frame gets 1 to {MOST_ATTEMPTS} attempts, not {attempts}")
+        if attempts > 1 and self.secoc is None:
+            raise CanSealError(f"only SecOC has further attempts, and {self} is not SecOC")
+
     def check_payload(self, payload: bytes) -> None:
         if len(payload) != self.length:
             raise CanSealError(f"a message on {self} has {self.length} bytes, not {len(payload)}")
@@ -154,3 +162,30 @@ class Spec:
             )
         if not 1 <= self.length <= BODY_BYTES:
             raise CanSealError(f"a SecOC message has 1 to {BODY_BYTES} bytes, not {self.length}")
+
+
+def check_node_streams(cipher: Cipher, specs: Iterable[Spec]) -> bool:
+    """Refuses what one node cannot run. True if the streams are SecOC's."""
+    of_kind: dict[bool, Spec] = {}
+    of_data_id: dict[int, Spec] = {}
+    for spec in specs:
+        spec.check_cipher(cipher)
+        of_kind[spec.secoc is not None] = spec
+        if spec.secoc is None:
+            continue
+        if not spec.suits_node:
+            raise CanSealError(
+                f"a node's counter needs {COUNTER_BITS} bits of freshness, "
+                f"and {spec} has {spec.counter_bits}"
+            )
+        if str(other := of_data_id.setdefault(spec.secoc.data_id, spec)) != str(spec):
+            raise CanSealError(
+                f"{other} and {spec} share the data identifier {spec.secoc.data_id:#x}, "
+                "so frames could be moved between them"
+            )
+    if len(of_kind) > 1:
+        raise CanSealError(
+            f"all of a node's streams are SecOC or none: {of_kind[True]} is, "
+            f"and {of_kind[False]} is not"
+        )
+    return True in of_kind

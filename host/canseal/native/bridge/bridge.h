@@ -6,7 +6,7 @@
 
 #include "CanSeal.h"
 
-// Each shared library holds one cipher.
+// Each shared library holds one cipher, in CanSeal's frames or, with BRIDGE_SECOC, in SecOC's.
 #ifndef BRIDGE_CIPHER
 #define BRIDGE_CIPHER AsconAead128
 #endif
@@ -15,8 +15,12 @@
 
 namespace bridge {
 
+#ifdef BRIDGE_SECOC
+using Cipher = canseal::SecOc<canseal::BRIDGE_CIPHER>;
+#else
 // The Python side asks for consent, where a real stream is protected.
-using Cipher = canseal::AcceptWeakTag<canseal::BRIDGE_CIPHER>;
+using Cipher = canseal::LongTags<canseal::AcceptWeakTag<canseal::BRIDGE_CIPHER> >;
+#endif
 
 struct Spec {
   uint32_t id;
@@ -24,9 +28,16 @@ struct Spec {
   bool extended;
   uint8_t length;
   uint8_t mode;
+  uint8_t tagBytes;
+  uint16_t dataId;
+  uint8_t freshnessBits;
 
-  canseal::StreamSpec stream() const {
-    return canseal::StreamSpec({id, extended}, length, static_cast<canseal::Mode>(mode));
+  canseal::Sealer<Cipher>::Spec stream() const {
+#ifdef BRIDGE_SECOC
+    return canseal::SecOcSpec({id, extended}, dataId, length, freshnessBits);
+#else
+    return canseal::StreamSpec({id, extended}, length, static_cast<canseal::Mode>(mode), tagBytes);
+#endif
   }
 };
 

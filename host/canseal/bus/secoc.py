@@ -1,0 +1,108 @@
+"""SecOC frames under the application's own freshness values. Nothing here does I/O on a bus."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from os import PathLike
+from pathlib import Path
+
+import can
+
+from canseal.ciphers import catalogue
+from canseal.errors import CanSealError
+from canseal.keys import key_file
+from canseal.native import streams
+from canseal.native.network_streams import key_in
+from canseal.native.spec import (
+    AUTH_MODE,
+    BODY_BYTES,
+    FRESHNESS_LENGTHS,
+    SECOC_CIPHER,
+    Key,
+    SecOc,
+    Spec,
+)
+
+_Open = Callable[[bytes, int, bool], tuple[str, bytes]]
+
+
+class RejectedFrameError(CanSealError):
+    """`status` names the reason, such as bad-tag."""
+
+    def __init__(self, status: str) -> None:
+        super().__init__(status)
+        self.status = status
+
+    def __str__(self) -> str:
+        return f"the frame is rejected: {self.status}"
+
+
+class SecOcStream:
+    """One stream of profile 1. `key` is 16 bytes, or the path of an aes-128-cmac key file."""
+
+    def __init__(
+        self,
+        key: bytes | bytearray | str | PathLike[str],
+        can_id: int,
+        data_id: int,
+        *,
+        length: int = BODY_BYTES,
+        freshness_bits: int = FRESHNESS_LENGTHS[-1],
+        extended: bool = False,
+    ) -> None:
+        secoc = SecOc(data_id, freshness_bits)
+        self._spec = Spec(can_id, extended, length, AUTH_MODE, secoc=secoc)
+        if isinstance(key, bytes | bytearray):
+            self._key = Key(catalogue()[SECOC_CIPHER], bytes(key))
+        else:
+            self._key = key_in(key_file.read(Path(key)), [SECOC_CIPHER])
+        streams.prepare(self._key, self._spec)
+
+    def seal(self, payload: bytes | bytearray, freshness: int) -> can.Message:
+        # A plain bytes() would make zeros of a number.
+        (frame,) = streams.seal(self._key, self._spec, freshness, bytes(memoryview(payload)))
+        return can.Message(
+            arbitration_id=frame.can_id, is_extended_id=frame.extended, data=frame.data
+        )
+
+    def open(self, message: can.Message, freshness: int) -> bytes:
+        """The payload, if it verifies under exactly this value. It does not notice a replay."""
+        under_value = partial(streams.open_secoc, self._key, self._spec, freshness)
+        return _payload(self._spec, message, under_value)
+
+    def receiver(self, first: int, attempts: int = 1) -> "SecOcReceiver":
+        """It accepts values from `first` on, and tries a frame under `attempts` of them."""
+        return SecOcReceiver(self._spec, streams.Opener(self._key, self._spec, first, attempts))
+
+
+class SecOcReceiver:
+    """Works out each frame's freshness value from its low byte, and accepts no value twice."""
+
+    def __init__(self, spec: Spec, opener: streams.Opener) -> None:
+        self._spec, self._opener = spec, opener
+        self._turn = threading.Lock()  # or two threads could both accept one frame
+
+    @property
+    def next_freshness(self) -> int:
+        """One above the last accepted value: the `first` of the next start."""
+        with self._turn:
+            return self._opener.next_counter
+
+    def open(self, message: can.Message) -> bytes:
+        """The payload. A rejected frame changes nothing."""
+        with self._turn:
+            return _payload(self._spec, message, self._opener.open)
+
+
+def _payload(spec: Spec, message: can.Message, open_frame: _Open) -> bytes:
+    if message.is_error_frame:
+        raise RejectedFrameError("error-frame")
+    if (message.arbitration_id, message.is_extended_id) != (spec.can_id, spec.extended):
+        raise RejectedFrameError("wrong-id")
+    if message.is_fd:
+        raise RejectedFrameError("fd-frame")
+    dlc = min(message.dlc, 0xFF)
+    status, payload = open_frame(bytes(message.data), dlc, message.is_remote_frame)
+    if status != "ok":
+        raise RejectedFrameError(status)
+    return payload

@@ -1,0 +1,158 @@
+"""The options by which `seal` and `decode` name one stream and its key."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from canseal.ciphers import catalogue
+from canseal.cli import values
+from canseal.cli.keygen import warn
+from canseal.errors import CanSealError
+from canseal.keys import key_file, private_files
+from canseal.logs.text import quoted
+from canseal.native.network_streams import key_in
+from canseal.native.spec import (
+    AUTH_MODE,
+    FRESHNESS_LENGTHS,
+    MODES,
+    SECOC_CIPHER,
+    TAG_LENGTHS,
+    Key,
+    SecOc,
+    Spec,
+    body_bytes,
+    modes_of,
+)
+from canseal.network.model import SECOC_PROFILE
+
+Command = Callable[..., None]
+
+
+def _identifier(text: str) -> int:
+    # Tools differ on whether a bare 123 is hex, and a wrong guess would go unnoticed.
+    if not re.fullmatch("0x[0-9a-f]{1,8}", text.lower()):
+        raise ValueError(f"{quoted(text)} is not up to 8 hex digits after 0x, such as 0x123")
+    return int(text, 16)
+
+
+def _number(text: str) -> int:
+    if not re.fullmatch("[0-9]{1,40}|0x[0-9a-f]{1,40}", text.lower()):
+        raise ValueError(f"{quoted(text)} is not a whole number from 0, in decimal or after 0x")
+    return int(text, 16 if "x" in text.lower() else 10)
+
+
+NUMBER = values.Parsed("n", _number)
+
+_OPTIONS = (
+    click.option("--key-file", "key_path", type=click.Path(path_type=Path), help="The key."),
+    click.option(
+        "--key",
+        "secret",
+        type=values.hex_bytes(1, 64),
+        help="A key for tests: other users can see a command line.",
+    ),
+    click.option(
+        "--cipher",
+        "cipher_name",
+        metavar="NAME",
+        help="A cipher or a plain MAC.  [default: the key file's, or ascon-aead128]",
+    ),
+    click.option("--id", "can_id", type=values.Parsed("0xID", _identifier), help="Identifier."),
+    click.option("--extended", is_flag=True, help="The identifier has 29 bits."),
+    click.option(
+        "--mode",
+        type=values.Parsed("|".join(MODES), values.one_of(MODES)),
+        help=f"[default: {MODES[0]}, or {AUTH_MODE} for what does not encrypt]",
+    ),
+    click.option(
+        "--tag-bytes",
+        type=NUMBER,
+        help=f"{TAG_LENGTHS[0]} to {TAG_LENGTHS[-1]}; a frame holds 7 less that many bytes.  "
+        f"[default: {TAG_LENGTHS[0]}]",
+    ),
+    click.option(
+        "--profile",
+        type=values.Parsed(SECOC_PROFILE, values.one_of([SECOC_PROFILE])),
+        help=f"AUTOSAR SecOC's frame, under {SECOC_CIPHER}.",
+    ),
+    click.option("--data-id", type=NUMBER, help="SecOC's data identifier, 0 to 0xFFFF."),
+    click.option(
+        "--freshness-bits",
+        type=NUMBER,
+        help=f"Of SecOC's whole value, {FRESHNESS_LENGTHS[0]} to {FRESHNESS_LENGTHS[-1]}.  "
+        f"[default: {FRESHNESS_LENGTHS[-1]}]",
+    ),
+)
+
+
+def stream_options(command: Command) -> Command:
+    """The command's keyword arguments then include the fields of StreamOptions."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+@dataclass(frozen=True, repr=False)
+class StreamOptions:
+    """As they were given. None stands for an option that was not."""
+
+    key_path: Path | None
+    secret: bytes | None
+    cipher_name: str | None
+    can_id: int | None
+    extended: bool
+    mode: str | None
+    tag_bytes: int | None
+    profile: str | None
+    data_id: int | None
+    freshness_bits: int | None
+
+    @property
+    def has_settings(self) -> bool:
+        """Whether any beside the identifier was given."""
+        key = (self.key_path, self.secret, self.cipher_name)
+        frames = (self.mode, self.tag_bytes, self.profile, self.data_id, self.freshness_bits)
+        return any(value is not None for value in (*key, *frames))
+
+    def stream(self, length: int | None) -> tuple[Key, Spec]:
+        """Without a `length`, a message is what one frame holds."""
+        if self.can_id is None:
+            raise CanSealError("give the stream's identifier with --id, such as --id 0x123")
+        secoc, key = self._secoc(), self._key()
+        mode = self.mode or modes_of(key.cipher)[0]
+        tag_bytes = TAG_LENGTHS[0] if self.tag_bytes is None else self.tag_bytes
+        length = body_bytes(tag_bytes) if length is None else length
+        spec = Spec(self.can_id, self.extended, length, mode, tag_bytes=tag_bytes, secoc=secoc)
+        spec.check_cipher(key.cipher)
+        return key, spec
+
+    def _secoc(self) -> SecOc | None:
+        if self.profile is None:
+            if self.data_id is not None or self.freshness_bits is not None:
+                raise CanSealError(f"--data-id and --freshness-bits need --profile {SECOC_PROFILE}")
+            return None
+        if self.data_id is None:
+            raise CanSealError(
+                "give SecOC's data identifier with --data-id, such as --data-id 0x123"
+            )
+        if self.freshness_bits is None:
+            return SecOc(self.data_id)
+        return SecOc(self.data_id, self.freshness_bits)
+
+    def _key(self) -> Key:
+        name = SECOC_CIPHER if self.cipher_name is None and self.profile else self.cipher_name
+        named = [] if name is None else values.ciphers_named([name.strip().lower()])
+        if len(named) > 1:
+            raise CanSealError("a key serves one cipher: name just one with --cipher")
+        if self.profile and named[0].name != SECOC_CIPHER:
+            raise CanSealError(f"--profile {self.profile} uses {SECOC_CIPHER}, not {named[0].name}")
+        if self.key_path is not None and self.secret is None:
+            key = key_in(key_file.read(self.key_path), [cipher.name for cipher in named])
+            warn(private_files.exposure(self.key_path))
+            return key
+        if self.key_path is not None or self.secret is None:
+            raise CanSealError("give the key with either --key-file FILE or, for a test, --key HEX")
+        return Key(next(iter(named or catalogue().values())), self.secret)

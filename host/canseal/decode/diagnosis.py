@@ -1,0 +1,115 @@
+"""The likely cause where none of a stream's frames verifies."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice, product
+
+from canseal.decode.decoder import Decoder
+from canseal.decode.follower import Follower
+from canseal.decode.summary import title
+from canseal.logs.text import counted
+from canseal.native.spec import (
+    BODY_BYTES,
+    COUNTER_BITS,
+    SECOC_CIPHER,
+    TAG_LENGTHS,
+    SecOc,
+    Spec,
+    body_bytes,
+    id_text,
+    modes_of,
+)
+
+_MAX_LISTED_IDS = 8
+_MAX_TRIED_CHANNELS = 32
+
+
+def failure(follower: Follower, decoder: Decoder) -> str:
+    spec, statuses = follower.spec, follower.statuses
+    if not statuses:
+        return f"there is no frame on {title(follower)}{_other_ids(follower, decoder)}"
+    start = f"no frame on {title(follower)} verifies"
+    if settings := _settings_that_fit(follower):
+        return f"{start}: its syncs show that it has {settings}"
+    if statuses["wrong-length"] > statuses["bad-tag"]:
+        return (
+            f"{start}: the frames do not have the DLC of a message of "
+            f"{counted(spec.length, 'byte')} with a tag of {spec.tag_bytes}"
+        )
+    if follower.good_syncs:
+        return f"{start}, although a sync does: {_unchecked_by_syncs(follower)}"
+    wrong = f"the key, the cipher ({follower.key.cipher.name})"
+    if follower.bad_syncs or (follower.refused and spec.control_channel is None):
+        unless = "" if follower.bad_syncs else ", unless the syncs are all other streams'"
+        return f"{start}, nor does any sync: {wrong} or both are wrong{unless}"
+    if follower.first is not None and spec.secoc:
+        return (
+            f"{start}: the key, {_secoc_settings(spec.secoc)} or --counter is wrong; --counter "
+            f"must be at most {256 * follower.attempts - 1:,} below the first frame's value "
+            "(see --attempts)"
+        )
+    if follower.first is not None:
+        settings = f"the mode ({spec.mode}), the tag's length ({spec.tag_bytes})"
+        return f"{start}: {wrong}, {settings} or --counter is wrong{_perhaps_secoc(follower)}"
+    by_hand = "give its first counter with --id and --counter FIRST"
+    if not spec.suits_node:
+        return f"{start}: with under {COUNTER_BITS} bits of freshness it has no syncs, so {by_hand}"
+    return (
+        f"{start}: there is no sync for it, so {by_hand}, "
+        f"or{', if a CanSeal node sends it,' if spec.secoc else ''} record for a second or more "
+        f"with the control identifiers ({decoder.control_prefix << 21:#010x} and up)"
+    )
+
+
+def _unchecked_by_syncs(follower: Follower) -> str:
+    """A sync is the same whether or not its stream is SecOC, and whatever SecOC's settings."""
+    if not follower.statuses["bad-tag"]:
+        return "no sound frame of the stream follows it"
+    if follower.spec.secoc:
+        return f"{_secoc_settings(follower.spec.secoc)} or the profile is wrong"
+    return f"no sound frame of the stream follows it{_perhaps_secoc(follower)}"
+
+
+def _secoc_settings(secoc: SecOc) -> str:
+    return f"the data identifier ({secoc.data_id:#x}), the freshness bits ({secoc.freshness_bits})"
+
+
+def _perhaps_secoc(follower: Follower) -> str:
+    spec = follower.spec
+    looks_alike = spec.tag_bytes == TAG_LENGTHS[0] and spec.frames == 1
+    alike = looks_alike and follower.key.cipher.name == SECOC_CIPHER
+    return "; if the stream is SecOC, see --profile" if alike else ""
+
+
+def _settings_that_fit(follower: Follower) -> str | None:
+    """A sync's tag covers the mode and both lengths, and there are few enough to try."""
+    refused = follower.refused
+    own = refused.get(follower.spec.control_channel or 0)
+    for sync in (*filter(None, [own]), *islice(refused.values(), _MAX_TRIED_CHANNELS)):
+        for spec in _other_settings(follower):
+            if not follower.verifier.verifies(sync, spec):
+                continue
+            if spec.tag_bytes == follower.spec.tag_bytes:
+                return f"mode {spec.mode} and length {spec.length}"
+            return f"mode {spec.mode}, length {spec.length} and a tag of {spec.tag_bytes} bytes"
+    return None
+
+
+def _other_settings(follower: Follower) -> Iterator[Spec]:
+    spec = follower.spec
+    if spec.secoc:
+        yield from (replace(spec, length=length) for length in range(1, BODY_BYTES + 1))
+        return
+    for mode, tag_bytes in product(modes_of(follower.key.cipher), TAG_LENGTHS):
+        for length in range(1, 2 * body_bytes(tag_bytes) + 1):
+            yield replace(spec, mode=mode, length=length, tag_bytes=tag_bytes)
+
+
+def _other_ids(follower: Follower, decoder: Decoder) -> str:
+    spec = follower.spec
+    if (spec.can_id, not spec.extended) in decoder.other_ids:
+        other = "a standard" if spec.extended else "an extended"
+        return f", but there are frames with that number as {other} identifier: see --extended"
+    names = [f"0x{id_text(*each)}" for each in sorted(decoder.other_ids)]
+    more = ", ..." if len(names) > _MAX_LISTED_IDS else ""
+    return f"; there are frames on {', '.join(names[:_MAX_LISTED_IDS])}{more}" if names else ""

@@ -1,0 +1,118 @@
+"""SecOC under the application's freshness values, against cantools' packing of it."""
+
+import random
+import subprocess
+import sys
+
+import can
+import pytest
+from cantools.autosar import apply_authenticator, verify_authenticator
+from cantools.database.can import Message
+from cantools.database.can.formats.arxml import AutosarMessageSpecifics, AutosarSecOCProperties
+
+from canseal.bus import RejectedFrameError, SecOcStream
+from canseal.errors import CanSealError
+from support import mac_models
+from support.frame_model import TEST_KEY
+from support.tool import ROOT
+from support.traffic import CMAC, write_key
+
+
+def frame(data, can_id=0x123, **more):
+    return can.Message(arbitration_id=can_id, data=data, **{"is_extended_id": False, **more})
+
+
+def rejection(open_frame, *arguments):
+    with pytest.raises(RejectedFrameError) as caught:
+        open_frame(*arguments)
+    return caught.value.status
+
+
+def described(length, data_id, bits):
+    """Profile 1, as cantools would have read it from an ARXML file."""
+    specifics = AutosarMessageSpecifics()
+    specifics._secoc = AutosarSecOCProperties(None, None, length, data_id, 24, bits, 8)
+    return Message(0x123, "Secured", length + 4, [], autosar_specifics=specifics)
+
+
+@pytest.mark.parametrize("length", range(1, 5))
+def test_cantools_and_the_library_accept_each_others_frames(length):
+    rng = random.Random(length)
+    for bits in range(8, 65):
+        for data_id in (0, 0xFFFF, rng.randrange(1 << 16)):
+            key, payload = rng.randbytes(16), rng.randbytes(length)
+            stream = SecOcStream(key, 0x123, data_id, length=length, freshness_bits=bits)
+            peer = (
+                described(length, data_id, bits),
+                lambda _, covered, __, key=key: mac_models.TAGS[CMAC](key, covered),
+            )
+            for value in (0, (1 << bits) - 1, rng.getrandbits(bits)):
+                ours = bytes(stream.seal(payload, value).data)
+                theirs = frame(apply_authenticator(payload + bytes(4), *peer, value))
+                assert verify_authenticator(ours, *peer, value)
+                assert stream.open(theirs, value) == payload
+                assert stream.receiver(max(0, value - 255)).open(theirs) == payload
+                other = value ^ 1 << bits - 1
+                assert not verify_authenticator(ours, *peer, other)
+                assert rejection(stream.open, theirs, other) == "bad-tag"
+
+
+def test_the_manuals_example_runs(tmp_path):
+    write_key(tmp_path / "secoc.key", CMAC)
+    page = (ROOT / "docs" / "python.md").read_text()
+    (code,) = (
+        block for block in page.split("```") if "SecOcStream(" in block and "import" in block
+    )
+    command = [sys.executable, "-c", code.removeprefix("python")]
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True, timeout=600)
+    assert printed.split() == ["54657374015d32b0", "b'Test'", "b'Test'", "duplicate"]
+
+
+def test_a_receiver_moves_only_with_a_verified_frame():
+    stream = SecOcStream(TEST_KEY, 0x123, 1)
+    receiver = stream.receiver(first=1000, attempts=2)
+    assert receiver.open(stream.seal(b"1511", 1511)) == b"1511"
+    statuses = [rejection(receiver.open, stream.seal(b"1511", n)) for n in (1511, 1510, 2024)]
+    assert statuses == ["duplicate", "bad-tag", "bad-tag"]
+    assert receiver.next_freshness == 1512
+
+
+def test_every_bit_and_every_other_kind_of_frame_is_rejected():
+    stream = SecOcStream(TEST_KEY, 0x123, 1)
+    data = bytes(stream.seal(b"Test", 5).data)
+    cases = [
+        (frame(data, 0x124), "wrong-id"),
+        (frame(data, is_extended_id=True), "wrong-id"),
+        (frame(data, is_fd=True), "fd-frame"),
+        (frame(data, is_error_frame=True), "error-frame"),
+        (frame(None, is_remote_frame=True, dlc=8), "remote-frame"),
+        (frame(data[:7]), "wrong-length"),
+        (frame(data[:2], dlc=8), "wrong-length"),
+        (frame(data, dlc=264), "wrong-length"),
+        (frame(data + b"!"), "wrong-length"),
+        (frame(SecOcStream(TEST_KEY, 0x123, 2).seal(b"Test", 5).data), "bad-tag"),
+        *((frame((int.from_bytes(data) ^ 1 << n).to_bytes(8)), "bad-tag") for n in range(64)),
+    ]
+    receiver = stream.receiver(5)
+    for message, status in cases:
+        assert rejection(stream.open, message, 5) == rejection(receiver.open, message) == status
+    assert receiver.open(frame(data)) == b"Test"
+
+
+def test_bad_arguments_are_named(tmp_path):
+    stream = SecOcStream(TEST_KEY, 0x123, 1, freshness_bits=16)
+    for call, cause in (
+        (lambda: SecOcStream(bytes(15), 0x123, 1), "16 bytes, not 15"),
+        (lambda: SecOcStream(write_key(tmp_path / "key"), 0x123, 1), "not for aes-128-cmac"),
+        (lambda: SecOcStream(TEST_KEY, 0x800, 1), "11 bits"),
+        (lambda: SecOcStream(TEST_KEY, 0x123, -1), "data identifier"),
+        (lambda: stream.seal(b"Tes", 0), "4 bytes, not 3"),
+        (lambda: stream.seal(b"Test", 1 << 16), "0 to 65535"),
+        (lambda: stream.open(stream.seal(b"Test", 0), 1 << 64), "0 to 65535"),
+        (lambda: stream.receiver(-1), "0 to 65535"),
+        (lambda: stream.receiver(0, attempts=256), "1 to 255 attempts"),
+    ):
+        with pytest.raises(CanSealError, match=cause):
+            call()
+    with pytest.raises(TypeError):
+        stream.seal(4, 0)
