@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -137,6 +138,79 @@ def test_every_cipher_has_figures(cart, board):
     assert by_name(found["nodes"])["Dash"]["ram_bytes"] == ram.node + ram.outbox + 2 * ram.inbox
 
 
+def test_a_mac_needs_no_mode_and_is_said_to_hide_nothing(cart, tmp_path):
+    options = (cart(), "--cipher", "chaskey-12")
+    found = planned(*options, "--write-network", tmp_path / "bus.toml")
+    written = network.load(tmp_path / "bus.toml")
+    assert {(each.cipher, each.mode) for each in written.streams} == {("chaskey-12", "auth")}
+    cycles = costs.shipped(BOARDS["uno"]).timings["chaskey-12"].cycles["auth"]
+    battery = (10 * cycles["standard"][0] + cycles["extended"][0] / 0.8) / 16e6
+    assert by_name(found["nodes"])["Battery"]["cpu_load"] == pytest.approx(battery, rel=1e-4)
+    assert (found["mode"], found["fits"]) == ("auth", True)
+    assert "chaskey-12 is a plain MAC and hides nothing" in run(*options).stdout
+
+
+def test_macs_are_compared_but_never_offered_as_ciphers(cart):
+    options = (cart(), "--cpu-budget", "0.7")
+    compared = {each["cipher"]: each for each in planned(*options)["ciphers"]}
+    kinds = {name: (each["is_mac"], each["mode"]) for name, each in compared.items()}
+    assert (kinds["siphash-2-4"], kinds["poly1305"]) == ((True, "auth"), (True, "auth"))
+    assert (kinds["xoodyak"], kinds["romulus-m"]) == ((False, "aead"), (False, "auth"))
+    assert compared["poly1305"]["breaks"][-1] == "tag"
+    text = run(*options).stdout
+    assert "No cipher with CPU figures meets every budget. The quickest, tinyjambu-128," in text
+    assert re.search(r"met by \d plain MACs?: chaskey-12.*A plain MAC hides nothing", text)
+
+
+@pytest.mark.parametrize(
+    ("tag", "torque", "lamps"), [(3, [6], [8]), (4, [7], [8, 6]), (5, [8], [8, 8])]
+)
+def test_a_longer_tag_takes_room_from_the_body(cart, own_results, tmp_path, tag, torque, lamps):
+    """`torque` and `lamps` are the DLCs of the messages of 2 and 4 bytes."""
+    toml = tmp_path / "bus.toml"
+    options = ("--tag-bytes", tag, "--exclude", "Cells", "--write-network", toml)
+    found = planned(cart(), *own_results, *options)
+    data = 20 * sum(55 + 10 * n for n in torque) + 5 * 125 + 2 * sum(80 + 10 * n for n in lamps)
+    assert found["bus_load_data"] == pytest.approx(data / 500_000)
+    assert by_name(found["message_list"])["Lamps"]["frames"] == len(lamps)
+    extra = 200 / 16e6 if tag > 3 else 0
+    dash = (2 * len(lamps) + 1 / 0.8) * (0.001 + extra) + 20 * (0.002 + extra)
+    assert by_name(found["nodes"])["Dash"]["cpu_load"] == pytest.approx(dash)
+    assert any("assumed to add 200 cycles" in note for note in found["notes"]) == (tag > 3)
+    assert found["forgery"]["mean_days"] == pytest.approx(256**tag / (2 * 864_000))
+    assert (found["tag_bytes"], found["too_long_for_tag"]) == (tag, [])
+    assert [each.tag_bytes for each in network.load(toml).streams] == [tag, tag]
+
+
+def test_response_time_and_can_fd_with_the_longest_tag(cart, own_results):
+    options = ("--secure", "Torque", "--bitrate", 1_000_000, "--tag-bytes", 6)
+    found = planned(cart(), *own_results, *options)
+    # As with the default tag, but Torque is two full frames, each sealed and opened.
+    seal, opening = 1 + 200 / 16e3, 2 + 200 / 16e3
+    wire = 0.065 + 0.320 + 0.125 + 0.120 + 2 * 0.135
+    response = by_name(found["message_list"])["Torque"]["response_secured_ms"]
+    assert response == pytest.approx(3 * seal + wire + 2 * opening)
+    fd = found["can_fd"]
+    assert fd["bus_load_data"] - fd["bus_load_plain"] == pytest.approx(20 * (12 - 2) * 10 / 2e6)
+
+
+def test_tinyjambu_is_charged_its_further_permutation(cart):
+    options = (cart(), "--cipher", "tinyjambu-128", "--secure", "Torque")
+    short, long = (planned(*options, "--tag-bytes", tag)["cpu_load"] for tag in (3, 5))
+    assert long > 1.3 * short
+
+
+def test_messages_too_long_for_the_tag_are_reported(cart):
+    options = (cart(), "--cipher", "chaskey-12", "--tag-bytes", 6)
+    found = planned(*options)
+    assert (found["too_long_for_tag"], found["too_long"]) == (["Cells", "Lamps"], ["Log"])
+    assert (found["secured_messages"], found["fits"]) == (1, False)
+    assert found["bus_load_data"] == pytest.approx((20 * 270 + 5 * 125 + 2 * 120) / 500_000)
+    result = run(*options, "--secure", "Cells", "--check")
+    assert "hold 2 bytes, too few to secure 1 message: Cells" in str(result.exception)
+    assert re.search(r"Too long for a 6-byte tag.*\n.*\nCells ", result.stdout)
+
+
 def test_the_timing_constants_are_the_librarys():
     library = "".join(path.read_text() for path in (ROOT / "src/canseal/node").glob("*.h"))
     assert f"kDefaultSyncMillis = {frames.SYNC_MILLIS};" in library
@@ -190,6 +264,11 @@ def test_the_network_file_and_the_page(cart, tmp_path):
         ({}, "--period Horn=0", "not a period"),
         ({}, "--bus-budget nan", "not a percentage"),
         ({}, "--cipher romulus-m --mode aead", "needs --mode auth"),
+        ({}, "--cipher chaskey-12 --mode noad", "it is a plain MAC, which hides nothing"),
+        ({}, "--cipher macs", "name one cipher or MAC"),
+        ({}, "--cipher poly1305", "--accept-weak-tag"),
+        ({}, "--tag-bytes 7", "3<=x<=6"),
+        ({}, "--tag-bytes 4", "too few to secure 1 message: Cells"),
         ({}, "--cipher aes-128-gcm", "--accept-weak-tag"),
         ({}, "--html DBC --overwrite", "must be different files"),
         ({"512 200": "512 -5"}, "", "'Cells' has the cycle time '-5'"),

@@ -11,12 +11,12 @@ from pathlib import Path
 import click
 
 from canseal.boards import Board
-from canseal.ciphers import NO_CIPHER, Cipher, Use
+from canseal.ciphers import NO_CIPHER, Cipher
 from canseal.cli import values
 from canseal.cli.headers import save
 from canseal.errors import CanSealError
 from canseal.logs.text import printable
-from canseal.network.model import MAX_BITRATE, MODES
+from canseal.network.model import DEFAULT_TAG_BYTES, MAX_BITRATE, MAX_TAG_BYTES, MODES
 from canseal.network.writer import as_toml
 from canseal.plan import costs, traffic
 
@@ -48,8 +48,8 @@ def _period(text: str) -> tuple[str, float]:
 
 
 def _cipher(name: str) -> Cipher:
-    if name.lower() == "all":
-        raise ValueError("name one cipher; every plan compares it with all the others")
+    if name.lower() in values.GROUPS:
+        raise ValueError("name one cipher or MAC; every plan compares it with all the others")
     return values.ciphers_named([name.lower()])[0]
 
 
@@ -67,7 +67,15 @@ def _cipher(name: str) -> Cipher:
 @click.option(
     "--mode",
     type=values.Parsed("|".join(MODES), values.one_of(MODES)),
-    help="[default: aead, or auth for a cipher that has no other]",
+    help="[default: aead, or auth for a MAC or a cipher that has no other]",
+)
+@click.option(
+    "--tag-bytes",
+    metavar="T",
+    type=click.IntRange(DEFAULT_TAG_BYTES, MAX_TAG_BYTES),
+    default=DEFAULT_TAG_BYTES,
+    show_default=True,
+    help="The tag's length. A message then has at most 2 * (7 - T) bytes.",
 )
 @click.option(
     "--secure",
@@ -110,6 +118,7 @@ def command(
     board: Board,
     cipher: Cipher,
     mode: str | None,
+    tag_bytes: int,
     secure: Sequence[Sequence[str]],
     exclude: Sequence[Sequence[str]],
     periods: Sequence[tuple[str, float]],
@@ -131,9 +140,9 @@ def command(
     from canseal.plan.document import as_document
     from canseal.plan.draft import draft_network
 
-    if cipher.use is Use.AUTH_MODE_ONLY and mode not in (None, "auth"):
-        raise CanSealError(f"{cipher.name} needs --mode auth: {cipher.caveat}")
-    mode = mode or ("auth" if cipher.use is Use.AUTH_MODE_ONLY else MODES[0])
+    if not cipher.encrypts and mode not in (None, "auth"):
+        raise CanSealError(f"{cipher.name} needs --mode auth: {cipher.why_auth_only}")
+    mode = mode or (MODES[0] if cipher.encrypts else "auth")
     files = [each.resolve() for each in (path, html, write_network) if each]
     if len(set(files)) < len(files):
         raise CanSealError("the DBC file, --html and --write-network must be different files")
@@ -148,7 +157,7 @@ def command(
     figures = costs.shipped(board)
     if results:
         figures = replace(costs.measured(results, board), ram=figures.ram)
-    settings = Settings(bitrate, fd_bitrate, board, cipher, mode, cpu_budget, bus_budget)
+    settings = Settings(bitrate, fd_bitrate, board, cipher, mode, tag_bytes, cpu_budget, bus_budget)
     plan = Plan(printable(path.name), messages, settings, figures)
 
     texts = {}

@@ -1,4 +1,4 @@
-"""Puts the figures together, for the chosen cipher and for every other."""
+"""Puts the figures together, for the chosen cipher or MAC and for every other."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,6 @@ from canseal.plan.costs import RAM_BYTES, Costs
 from canseal.plan.nodes import NodeLoad, node_loads
 from canseal.plan.traffic import Message
 
-TAG_BITS = 24
 GUESSES_PER_SECOND = 10  # of each receiving node, by default
 _SECONDS_IN_DAY = 86_400
 
@@ -25,6 +24,7 @@ class Settings:
     board: Board
     cipher: Cipher
     mode: str
+    tag_bytes: int
     cpu_budget: float
     bus_budget: float
 
@@ -54,6 +54,11 @@ class Forgery:
     """By guessing tags at every receiving node at once."""
 
     receivers: int
+    tag_bytes: int
+
+    @property
+    def possible_tags(self) -> int:
+        return 1 << 8 * self.tag_bytes
 
     @property
     def guesses_per_day(self) -> int:
@@ -61,22 +66,24 @@ class Forgery:
 
     @property
     def chance_per_day(self) -> float:
-        return -math.expm1(self.guesses_per_day * math.log1p(-(2**-TAG_BITS)))
+        return -math.expm1(self.guesses_per_day * math.log1p(-1 / self.possible_tags))
 
     @property
     def mean_days(self) -> float:
-        return (1 << TAG_BITS) / self.guesses_per_day
+        return self.possible_tags / self.guesses_per_day
 
 
 class Plan:
     def __init__(
         self, name: str, messages: Sequence[Message], settings: Settings, costs: Costs
     ) -> None:
+        messages = traffic.with_tag(messages, settings.tag_bytes)
         self.name = name
         self.messages = messages
         self.settings = settings
         self.costs = costs
         self.secured = [each for each in messages if each.secured]
+        self.too_long_for_tag = [each for each in messages if each.too_long_for_tag]
         self.control_prefix = traffic.free_control_prefix(messages)
         self.load = loads.classic(messages, settings.bitrate)
         self.fd_load = loads.on_can_fd(messages, settings.bitrate, settings.data_bitrate)
@@ -88,7 +95,7 @@ class Plan:
         )
         # A stream is secured for somebody, even if the file names no receiver.
         receivers = max(1, sum(node.receives > 0 for node in self.chosen.nodes.values()))
-        self.forgery = Forgery(receivers) if self.secured else None
+        self.forgery = Forgery(receivers, settings.tag_bytes) if self.secured else None
 
     def late(self, responses_ms: Sequence[float | None]) -> list[Message]:
         pairs = zip(self.messages, responses_ms, strict=True)
@@ -100,9 +107,10 @@ class Plan:
 
     def _outcome(self, cipher: Cipher) -> Outcome:
         settings = self.settings
-        mode = "auth" if cipher.use is Use.AUTH_MODE_ONLY else settings.mode
+        mode = settings.mode if cipher.encrypts else "auth"
         ram = self.costs.ram.get(cipher.name)
-        nodes = node_loads(self.messages, mode, self.costs.timing(cipher.name, mode), ram)
+        timing = self.costs.timing(cipher, mode, settings.tag_bytes)
+        nodes = node_loads(self.messages, mode, timing, ram)
         responses = latency.after(self.messages, settings.bitrate, nodes, self.control_prefix)
         late = self.late(responses)
         cpus = [node.cpu for node in nodes.values() if node.cpu is not None]

@@ -3,13 +3,14 @@
 import tomllib
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
 
 from canseal.boards import Board
+from canseal.ciphers import Cipher
 from canseal.errors import CanSealError
-from canseal.plan.frames import BODY_BYTES
+from canseal.network.model import DEFAULT_TAG_BYTES, body_bytes
 from canseal.results import directory
 from canseal.results.model import Combination
 from canseal.results.statistics import summarise
@@ -17,6 +18,12 @@ from canseal.results.statistics import summarise
 FORMAT = 1
 FILE_NAME = "costs.toml"
 RAM_BYTES = {"uno": 2048, "mega": 8192, "nano-every": 6144}
+
+_BODY_BYTES = body_bytes(DEFAULT_TAG_BYTES)
+# Allowances, since `bench` times only the default tag. TinyJAMBU leaves its fast path for a shorter
+# body, and takes one more permutation for a tag's fifth byte.
+_LONG_TAG_CYCLES = 200
+_LONG_TAG_CYCLES_OF_FAMILY = {"tinyjambu": {4: 700, 5: 2_100, 6: 2_100}}
 
 # Cycles to seal and to open one frame, by mode and then by kind of identifier.
 Cycles = Mapping[str, Mapping[str, tuple[int, int]]]
@@ -34,14 +41,17 @@ class Ram:
 
 @dataclass(frozen=True)
 class Timing:
+    """`extra_cycles` are added to each sealing and each opening."""
+
     cycles: Cycles
     f_cpu: int
+    extra_cycles: int = 0
 
     def seconds(self, mode: str, extended: bool) -> tuple[float, float]:
         """To seal and to open. The other kind of identifier stands in for one not measured."""
         kinds = self.cycles[mode]
         seal, open_ = kinds.get("extended" if extended else "standard") or max(kinds.values())
-        return seal / self.f_cpu, open_ / self.f_cpu
+        return (seal + self.extra_cycles) / self.f_cpu, (open_ + self.extra_cycles) / self.f_cpu
 
     def sync_seconds(self, mode: str) -> float:
         """A sync's tag is over associated data alone, like that of an `auth` frame."""
@@ -57,9 +67,18 @@ class Costs:
     timings: Mapping[str, Timing] = field(default_factory=dict)
     ram: Mapping[str, Ram] = field(default_factory=dict)
 
-    def timing(self, cipher: str, mode: str) -> Timing | None:
-        timing = self.timings.get(cipher)
-        return timing if timing and mode in timing.cycles else None
+    def timing(self, cipher: Cipher, mode: str, tag_bytes: int) -> Timing | None:
+        timing = self.timings.get(cipher.name)
+        if not timing or mode not in timing.cycles:
+            return None
+        return replace(timing, extra_cycles=long_tag_cycles(cipher, tag_bytes))
+
+
+def long_tag_cycles(cipher: Cipher, tag_bytes: int) -> int:
+    """What a frame is assumed to take beyond one with the default tag."""
+    if tag_bytes == DEFAULT_TAG_BYTES:
+        return 0
+    return _LONG_TAG_CYCLES_OF_FAMILY.get(cipher.family, {}).get(tag_bytes, _LONG_TAG_CYCLES)
 
 
 def shipped(board: Board) -> Costs:
@@ -86,7 +105,7 @@ def measured(folder: Path, board: Board) -> Costs:
     ]
     if not usable:
         raise CanSealError(
-            f"{folder} has no verified frames of {BODY_BYTES} bytes from two {board.title} boards "
+            f"{folder} has no verified frames of {_BODY_BYTES} bytes from two {board.title} boards "
             "with --precompute off; check --board"
         )
     best = min((each.combination.source, each.combination.f_cpu) for each in usable)
@@ -106,6 +125,6 @@ def _is_whole_frame_on(run: Combination, board: Board) -> bool:
         run.board == board.name
         and run.receiver_board in ("", board.name)
         and run.precompute == "off"
-        and run.payload_bytes in (None, BODY_BYTES)
+        and run.payload_bytes in (None, _BODY_BYTES)
         and run.f_cpu > 0
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from canseal.plan import findings
-from canseal.plan.assessment import TAG_BITS, Outcome, Plan
+from canseal.plan.assessment import Outcome, Plan
 
 FORMAT_VERSION = 1
 
@@ -21,6 +21,7 @@ def as_document(plan: Plan) -> Record:
         "board": settings.board.name,
         "cipher": chosen.cipher.name,
         "mode": chosen.mode,
+        "tag_bytes": settings.tag_bytes,
         "control_prefix": plan.control_prefix,
         "messages": len(messages),
         "cyclic_messages": sum(each.period_ms is not None for each in messages),
@@ -44,7 +45,7 @@ def as_document(plan: Plan) -> Record:
         "stack_bytes": chosen.stack_bytes,
         "forgery": plan.forgery
         and {
-            "chance_per_guess": 2**-TAG_BITS,
+            "chance_per_guess": 1 / plan.forgery.possible_tags,
             "receiving_nodes": plan.forgery.receivers,
             "chance_per_day": plan.forgery.chance_per_day,
             "mean_days": plan.forgery.mean_days,
@@ -54,6 +55,7 @@ def as_document(plan: Plan) -> Record:
         "notes": [findings.origin(plan), *findings.notes(plan)],
         "no_cycle_time": [each.name for each in messages if each.period_ms is None],
         "too_long": [each.name for each in messages if not each.classic],
+        "too_long_for_tag": [each.name for each in plan.too_long_for_tag],
         "nodes": [
             {
                 "name": node.name,
@@ -72,6 +74,7 @@ def as_document(plan: Plan) -> Record:
 def _cipher(outcome: Outcome) -> Record:
     return {
         "cipher": outcome.cipher.name,
+        "is_mac": outcome.cipher.is_mac,
         "mode": outcome.mode,
         "cpu_load": outcome.cpu,
         "ram_bytes": outcome.ram_bytes,

@@ -28,6 +28,7 @@ def draft_network(plan: Plan, *, accept_weak_tag: bool) -> Network:
             key_file=KEY_FILE,
             sender=each.sender,
             receivers=each.receivers,
+            tag_bytes=each.tag_bytes,
         )
         for each in plan.secured
     )
@@ -40,6 +41,8 @@ def draft_network(plan: Plan, *, accept_weak_tag: bool) -> Network:
 
 def _check(plan: Plan, *, accept_weak_tag: bool) -> None:
     secured, nodes = plan.secured, plan.chosen.nodes
+    if plan.too_long_for_tag:
+        raise _refusal(f"with {findings.lack_of_room(plan)}")
     if not secured:
         raise _refusal("no message is secured")
     if unclear := [each.name for each in secured if len(each.senders) != 1]:

@@ -5,16 +5,20 @@ from collections.abc import Iterator, Sequence
 
 from canseal.ciphers import Use
 from canseal.logs.text import counted
-from canseal.network.model import DEFAULT_CONTROL_PREFIX
-from canseal.plan.assessment import GUESSES_PER_SECOND, TAG_BITS, Plan
-from canseal.plan.costs import RAM_BYTES
+from canseal.network.model import DEFAULT_CONTROL_PREFIX, DEFAULT_TAG_BYTES, longest_message
+from canseal.plan.assessment import GUESSES_PER_SECOND, Forgery, Outcome, Plan
+from canseal.plan.costs import RAM_BYTES, long_tag_cycles
 from canseal.plan.traffic import NO_SENDER
 
 _MOST_NAMED = 5
+_DAYS_IN_YEAR = 365.25
+_LONGEST_TAG_AGAINST_REPLAYS = 4  # beyond it, a request's tag is the easier one to guess
 
 
 def problems(plan: Plan) -> Iterator[str]:
     settings, chosen = plan.settings, plan.chosen
+    if plan.too_long_for_tag:
+        yield f"With {lack_of_room(plan)}. The figures count such messages as plain."
     if "bus" in chosen.breaks:
         yield f"Bus load is {plan.load.secured:.1%}, {_over(settings.bus_budget)}."
     if "cpu" in chosen.breaks:
@@ -45,16 +49,34 @@ def problems(plan: Plan) -> Iterator[str]:
         )
 
 
+def lack_of_room(plan: Plan) -> str:
+    tag_bytes, names = plan.settings.tag_bytes, [each.name for each in plan.too_long_for_tag]
+    return (
+        f"a {tag_bytes}-byte tag, two frames hold {longest_message(tag_bytes)} bytes, too few to "
+        f"secure {counted(len(names), 'message')}: {named(names)}; shorten the tag, or use "
+        "--exclude"
+    )
+
+
 def fitting(plan: Plan) -> str:
+    """MACs stand apart, so that nobody takes the quickest for one that encrypts."""
     if not plan.alternatives:
         return "No message is secured."
-    if fit := [each.cipher.name for each in plan.alternatives if each.fits]:
-        return f"Every budget is met by {counted(len(fit), 'cipher')}: {named(fit)}."
-    best = next(each for each in plan.alternatives if "tag" not in each.breaks)
+    ciphers = _fitting([each for each in plan.alternatives if not each.cipher.is_mac], "cipher")
+    macs = [each for each in plan.alternatives if each.cipher.is_mac]
+    if all(each.cpu is None for each in macs):
+        return ciphers
+    return f"{ciphers} {_fitting(macs, 'plain MAC')} A plain MAC hides nothing."
+
+
+def _fitting(outcomes: Sequence[Outcome], kind: str) -> str:
+    if fit := [each.cipher.name for each in outcomes if each.fits]:
+        return f"Every budget is met by {counted(len(fit), kind)}: {named(fit)}."
+    best = next(each for each in outcomes if "tag" not in each.breaks)
     if best.cpu is None:
-        return "Without CPU figures, no cipher can be said to fit."
+        return f"Without CPU figures, no {kind} can be said to fit."
     return (
-        f"No cipher with CPU figures meets every budget. The quickest, {best.cipher.name}, adds "
+        f"No {kind} with CPU figures meets every budget. The quickest, {best.cipher.name}, adds "
         f"{best.cpu:.1%} to the busiest node."
     )
 
@@ -63,13 +85,27 @@ def forgery(plan: Plan) -> str:
     if plan.forgery is None:
         return ""
     odds = plan.forgery
-    weak = plan.chosen.cipher.use is Use.BENCHMARK_ONLY
+    caveat = ""
+    if plan.chosen.cipher.use is Use.BENCHMARK_ONLY:
+        caveat = " This cipher is weaker than that."
+    elif odds.tag_bytes > _LONGEST_TAG_AGAINST_REPLAYS:
+        caveat = f" Against replays, {_LONGEST_TAG_AGAINST_REPLAYS} bytes of tag do as well."
     return (
-        f"A guessed tag passes once in {1 << TAG_BITS:,} tries. At {GUESSES_PER_SECOND} guesses a "
-        f"second on {counted(odds.receivers, 'receiving node')}, one frame is forged within a day "
-        f"with a chance of {odds.chance_per_day:.0%}, and after {odds.mean_days:.1f} days on "
-        f"average.{' This cipher is weaker than that.' if weak else ''}"
+        f"A guessed tag passes once in {odds.possible_tags:,} tries. At {GUESSES_PER_SECOND} "
+        f"guesses a second on {counted(odds.receivers, 'receiving node')}, one frame is forged "
+        f"within a day with a chance of {_daily_chance(odds)}, and after {_mean_time(odds)} on "
+        f"average.{caveat}"
     )
+
+
+def _daily_chance(odds: Forgery) -> str:
+    chance = odds.chance_per_day
+    return f"{chance:.0%}" if chance >= 0.01 else f"1 in {1 / chance:,.0f}"
+
+
+def _mean_time(odds: Forgery) -> str:
+    years = odds.mean_days / _DAYS_IN_YEAR
+    return f"{years:,.1f} years" if years >= 1 else f"{odds.mean_days:.1f} days"
 
 
 def origin(plan: Plan) -> str:
@@ -89,7 +125,15 @@ def origin(plan: Plan) -> str:
 
 
 def notes(plan: Plan) -> Iterator[str]:
-    messages = plan.messages
+    messages, cipher, tag_bytes = plan.messages, plan.chosen.cipher, plan.settings.tag_bytes
+    if plan.secured and cipher.is_mac:
+        yield f"{cipher.name} is a plain MAC and hides nothing: anyone can read the payloads."
+    if plan.secured and tag_bytes != DEFAULT_TAG_BYTES and plan.chosen.cpu is not None:
+        yield (
+            f"CPU times are those of a {DEFAULT_TAG_BYTES}-byte tag. A {tag_bytes}-byte tag is "
+            f"assumed to add {long_tag_cycles(cipher, tag_bytes):,} cycles to sealing or opening "
+            f"a frame with {cipher.name}."
+        )
     cases = {
         "Without a cycle time, and so left out of loads and response times (see --period)": [
             each for each in messages if each.classic and not each.period_ms

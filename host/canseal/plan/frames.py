@@ -1,10 +1,8 @@
 """How many bits a frame takes, with worst-case stuffing and the interframe space."""
 
-from canseal.network.model import CONTROL_PREFIX_SHIFT
+from canseal.network.model import CONTROL_PREFIX_SHIFT, body_bytes
 
 CLASSIC_BYTES = 8
-BODY_BYTES = 4
-TRAILER_BYTES = 4
 SYNC_FRAMES = 2
 SYNC_MILLIS = 800  # the least; jitter adds up to 63
 SYNC_GAP_MILLIS = 5  # between one node's syncs: 6 ticks of its millisecond clock
@@ -25,10 +23,16 @@ def stream_length(length: int) -> int:
     return max(length, 1)
 
 
-def secured_lengths(length: int) -> list[int]:
+def trailer_bytes(tag_bytes: int) -> int:
+    return CLASSIC_BYTES - body_bytes(tag_bytes)
+
+
+def secured_lengths(length: int, tag_bytes: int) -> list[int]:
     """The DLC of each frame of one message."""
-    starts = range(0, stream_length(length), BODY_BYTES)
-    return [min(stream_length(length) - start, BODY_BYTES) + TRAILER_BYTES for start in starts]
+    padded, body = stream_length(length), body_bytes(tag_bytes)
+    return [
+        min(padded - start, body) + trailer_bytes(tag_bytes) for start in range(0, padded, body)
+    ]
 
 
 def fd_seconds(length: int, extended: bool, bitrate: int, data_bitrate: int) -> float:

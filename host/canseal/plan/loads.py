@@ -32,7 +32,7 @@ def on_can_fd(messages: Sequence[Message], bitrate: int, data_bitrate: int) -> B
     """The same messages, if each one with its trailer, and each sync, were one CAN FD frame."""
     plain = data = 0.0
     for each in (message for message in messages if message.per_second):
-        secured = frames.stream_length(each.length) + frames.TRAILER_BYTES
+        secured = frames.stream_length(each.length) + frames.trailer_bytes(each.tag_bytes)
         length = secured if each.secured else each.length
         rates = (each.extended, bitrate, data_bitrate)
         plain += each.per_second * frames.fd_seconds(each.length, *rates)

@@ -19,6 +19,7 @@ _HEADING = f"""\
 #
 # cycles: [seal, open] of one 4-byte frame through the public calls, with precompute off. Each is
 #   the mean that `canseal bench` measured, times f_cpu. Source "sim" is the simulator.
+#   A plain MAC stands among the ciphers, with auth mode alone. Every tag has 3 bytes.
 # ram: bytes. node is sizeof(Node) + sizeof(Mcp2515), and outbox and inbox are their sizeof, as a
 #   sketch prints them. stack is the peak of `canseal bench --memory`, where that was run.
 format = {costs.FORMAT}

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from canseal.network.model import DEFAULT_TAG_BYTES
 from canseal.plan.document import Record
 from canseal.report.blocks import (
     CIPHER,
@@ -24,11 +25,13 @@ CALCULATED = "Calculated"
 _PERCENT = "{:,.1%}"
 _MOST_CHART_ROWS = 30
 _BUDGETS = {"bus": "bus", "cpu": "CPU", "ram": "RAM", "period": "periods", "tag": "weak tag"}
+_CIPHERS, _MACS, _WEAK = "Ciphers", "MACs, which hide nothing", "For benchmarks only"
 
 
 def conditions(plan: Record) -> str:
-    parts = (board_title(plan["board"]), plan["cipher"], plan["mode"], kilobits(plan["bitrate"]))
-    return ", ".join(parts)
+    tag = [f"{plan['tag_bytes']}-byte tag"] if plan["tag_bytes"] != DEFAULT_TAG_BYTES else []
+    parts = (board_title(plan["board"]), plan["cipher"], plan["mode"], *tag)
+    return ", ".join((*parts, kilobits(plan["bitrate"])))
 
 
 def topics(plan: Record) -> list[Topic]:
@@ -47,8 +50,8 @@ def topics(plan: Record) -> list[Topic]:
         ),
         Topic(
             "ciphers",
-            "Ciphers",
-            "The same streams with each cipher, on the busiest and the fullest node.",
+            "Ciphers and MACs",
+            "The same streams with each cipher and MAC, on the busiest and the fullest node.",
             list(_ciphers(plan)),
         ),
         Topic(
@@ -112,17 +115,18 @@ def _ciphers(plan: Record) -> Iterator[Block]:
     if not (loads := _loads(plan["ciphers"], "cipher")):
         return
     caption = replace(
-        _caption(plan, "ciphers", "Each cipher"), conditions=board_title(plan["board"])
+        _caption(plan, "ciphers", "Each cipher and MAC"), conditions=board_title(plan["board"])
     )
     quantity = "the busiest node's added CPU load; the line is the budget"
-    weak = {each["cipher"] for each in plan["ciphers"] if "tag" in each["breaks"]}
+    groups = {each["cipher"]: _group(each) for each in plan["ciphers"]}
     series = {
-        "For streams": {name: load for name, load in loads.items() if name not in weak},
-        "For benchmarks only": {name: load for name, load in loads.items() if name in weak},
+        group: {name: load for name, load in loads.items() if groups[name] == group}
+        for group in (_CIPHERS, _MACS, _WEAK)
     }
     yield _chart(caption, quantity, series, plan["cpu_budget"], logarithmic=True)
     columns = [
         CIPHER,
+        Column("kind", "Kind"),
         Column("mode", "Mode"),
         Column("cpu_load", "Added CPU", _PERCENT),
         Column("ram_bytes", "RAM", WHOLE),
@@ -130,11 +134,20 @@ def _ciphers(plan: Record) -> Iterator[Block]:
         Column("verdict", "Breaks"),
     ]
     rows = [
-        each | {"verdict": ", ".join(_BUDGETS[name] for name in each["breaks"]) or "nothing: fits"}
+        each
+        | {
+            "kind": "MAC" if each["is_mac"] else "cipher",
+            "verdict": ", ".join(_BUDGETS[name] for name in each["breaks"]) or "nothing: fits",
+        }
         for each in plan["ciphers"]
         if each["cpu_load"] is not None
     ]
-    yield Table(replace(caption, secondary=True), columns, rows)
+    note = "A MAC hides nothing, and neither does a cipher in auth mode."
+    yield Table(replace(caption, note=note, secondary=True), columns, rows)
+
+
+def _group(outcome: Record) -> str:
+    return _WEAK if "tag" in outcome["breaks"] else _MACS if outcome["is_mac"] else _CIPHERS
 
 
 def _messages(plan: Record) -> Iterator[Block]:
@@ -166,6 +179,10 @@ def _messages(plan: Record) -> Iterator[Block]:
     if left_out := [_with_reason(each) for each in plan["message_list"] if each["late"] is None]:
         caption = Caption("left-out", "Left out of the figures", secondary=True)
         yield Table(caption, [*first, Column("reason", "Reason")], left_out)
+    names = set(plan["too_long_for_tag"])
+    if too_long := [each for each in plan["message_list"] if each["name"] in names]:
+        title = f"Too long for a {plan['tag_bytes']}-byte tag, and so not secured"
+        yield Table(Caption("too-long-for-tag", title), first, too_long)
 
 
 def _tightness(message: Record) -> list[float]:

@@ -23,6 +23,8 @@ _NOBODY = "Vector__XXX"
 
 @dataclass(frozen=True)
 class Message:
+    """One that is `too_long_for_tag` was chosen to be secured, but has to stay plain."""
+
     name: str
     can_id: int
     extended: bool
@@ -32,6 +34,8 @@ class Message:
     receivers: tuple[str, ...]
     marked_fd: bool = False
     secured: bool = False
+    tag_bytes: int = model.DEFAULT_TAG_BYTES
+    too_long_for_tag: bool = False
 
     @property
     def id_text(self) -> str:
@@ -57,7 +61,9 @@ class Message:
     @property
     def frame_bits(self) -> list[int]:
         """Of each frame, as planned."""
-        lengths = frames.secured_lengths(self.length) if self.secured else [self.length]
+        if not self.secured:
+            return [self.plain_bits]
+        lengths = frames.secured_lengths(self.length, self.tag_bytes)
         return [frames.classic_bits(length, self.extended) for length in lengths]
 
 
@@ -92,6 +98,17 @@ def choose(messages: Sequence[Message], choice: Choice) -> list[Message]:
     chosen = _matching(timed, choice.secure, "--secure") or {m for m in timed if m.per_second}
     chosen -= _matching(timed, choice.exclude, "--exclude")
     return [replace(each, secured=each in chosen and each.classic) for each in timed]
+
+
+def with_tag(messages: Sequence[Message], tag_bytes: int) -> list[Message]:
+    """A longer tag leaves less room, and a message has two frames at most."""
+    room = model.longest_message(tag_bytes)
+    return [
+        replace(each, secured=False, too_long_for_tag=True)
+        if each.secured and each.length > room
+        else replace(each, tag_bytes=tag_bytes)
+        for each in messages
+    ]
 
 
 def free_control_prefix(messages: Sequence[Message]) -> int:
