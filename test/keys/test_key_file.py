@@ -7,8 +7,10 @@ import tomllib
 import traceback
 
 import pytest
+from click.testing import CliRunner
 
 from canseal.ciphers import catalogue
+from canseal.cli import ciphers, keygen
 from canseal.errors import CanSealError
 from canseal.keys import key_file
 from support.tool import canseal, cause_of, succeed
@@ -37,6 +39,17 @@ def test_keygen_makes_a_private_file_with_a_fresh_key_and_prints_none(tmp_path):
     ]
     assert keys[0] != keys[1]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b", "c"]
+
+
+def test_keygen_and_ciphers_say_that_a_mac_hides_nothing(tmp_path):
+    runner = CliRunner()
+    made = runner.invoke(keygen.command, [str(tmp_path / "key"), "--cipher", "blake3"])
+    assert "plain MAC, which hides nothing" in made.stdout
+    assert len(key_file.read(tmp_path / "key").key) == 32
+    lines = runner.invoke(ciphers.command).stdout.splitlines()
+    marked = [line.split()[0] for line in lines if "plain MAC: hides nothing" in line]
+    assert "blake3" in marked
+    assert marked == [name for name, each in catalogue().items() if each.is_mac]
 
 
 @pytest.mark.parametrize("hard_links", [True, False])

@@ -42,6 +42,10 @@ def image(tmp_path):
     return tmp_path / "board"
 
 
+def test_no_two_ciphers_or_macs_share_an_id():
+    assert len(set(map(sketch.cipher_id, catalogue().values()))) == len(catalogue())
+
+
 def test_each_command_fits_the_boards_receive_buffer():
     assert max(len(f"\n{line}\n") for line in lines_of(ORDER)) < 64
 

@@ -6,10 +6,15 @@ import subprocess
 
 import pytest
 from click.testing import CliRunner
+from Crypto.Cipher import AES
+from Crypto.Hash import CMAC
 
+from canseal import network
 from canseal.ciphers import catalogue
-from canseal.cli import headers, provision
+from canseal.cli import headers, keygen, provision
 from canseal.keys import key_file
+from canseal.keys.epochs import first_epoch_of
+from canseal.network.headers import headers as header_texts
 from canseal.paths import cache_dir
 from support.avr import LIBRARY
 from support.tool import succeed
@@ -42,6 +47,18 @@ void loop() {{
   }}
 }}
 """
+DOOR_TO_ENGINE = """
+[[node]]
+name = "Door"
+number = 3
+
+[[stream]]
+name = "Lock"
+id = 0x200
+length = 1
+sender = "Door"
+receivers = ["Engine"]
+"""
 AWKWARD_NAMES = (
     *("class", "HIGH", "min", "SPI", "9 lives", "a-b", "a_b", "A b", "a_b_0x006", "Höhe", "日本"),
     *("*/ int x; /*", "ends in \\", "trigraph ??/", '"; #error', "__", "{name}", "x" * 255),
@@ -52,41 +69,88 @@ def invoke(module, *arguments):
     return CliRunner().invoke(module.command, list(map(str, arguments)))
 
 
-def test_two_sketches_built_from_one_file_hear_each_other(network_file, tmp_path):
-    path = network_file(("bitrate = 500000", "bitrate = 250000\ncontrol_prefix = 0xF0"))
-    key_file.generate(tmp_path / "bus.key", catalogue()["ascon-aead128"])
-    arguments = []
-    for index, (node, sends, receives) in enumerate(
-        [("Engine", "Speed", "Lights"), ("Dash", "Lights", "Speed")]
-    ):
+def run_network(path):
+    """Each node sends one stream and receives one. Returns what each heard, and the bus's log."""
+    described, arguments = network.load(path), []
+    cipher = described.streams[0].cipher
+    assert invoke(keygen, path.with_name("bus.key"), "--cipher", cipher).exception is None
+    for index, node in enumerate(described.nodes):
         # A folder that stays, so that a second run need not build again.
-        folder = cache_dir() / "network-test" / node
+        folder = cache_dir() / "network-test" / cipher / node.name
         assert invoke(headers, path, "--out", folder, "--overwrite").exception is None
-        text = SKETCH.format(node=node, sends=sends, receives=receives)
-        (folder / f"{node}.ino").write_text(text)
-        image = tmp_path / f"{node}.eeprom"
-        done = invoke(provision, "--network", path, "--node", node, "--eeprom", image)
-        assert f"node={index + 1}" in done.output
+        names = {each.sender == node.name: each.name for each in described.streams_of(node.name)}
+        text = SKETCH.format(node=node.name, sends=names[True], receives=names[False])
+        (folder / f"{node.name}.ino").write_text(text)
+        image = path.with_name(f"{node.name}.eeprom")
+        done = invoke(provision, "--network", path, "--node", node.name, "--eeprom", image)
+        assert f"node={index + 1} cipher={cipher}" in done.output
         arguments += [folder, "--eeprom", f"{index}:{image}"]
 
-    log = tmp_path / "bus.log"
+    log = path.with_name("bus.log")
     printed = succeed("sim", *arguments, "--seconds", 0.6, "--log", log).stdout
     lines = [line.split(" ", 2) for line in printed.splitlines()]
-    for board, heard in (("0", "8 bytes from 2"), ("1", "4 bytes from 1")):
-        texts = [text for _, node, text in lines if node == board]
+    heard = []
+    for board in range(len(described.nodes)):
+        texts = [text for _, node, text in lines if node == str(board)]
         assert texts[:3] == ["ok", "ok", "mine"]
-        assert set(texts[3:]) == {heard}
         assert len(texts[3:]) >= 5
-    identifiers = {int(each, 16) for each in re.findall(r" (\w+)#", log.read_text())}
-    control = identifiers - {0x123, 0x18FF0001}
+        (only,) = set(texts[3:])
+        heard.append(only)
+    frames = re.findall(r" (\w+)#(\w*)", log.read_text())
+    return heard, [(int(can_id, 16), bytes.fromhex(data)) for can_id, data in frames]
+
+
+def cipher_types(path):
+    texts = header_texts(network.load(path)).values()
+    return [re.search("using Cipher = (.*);", text)[1] for text in texts]
+
+
+def test_two_sketches_built_from_one_file_hear_each_other(network_file):
+    path = network_file(("bitrate = 500000", "bitrate = 250000\ncontrol_prefix = 0xF0"))
+    heard, frames = run_network(path)
+    assert heard == ["8 bytes from 2", "4 bytes from 1"]
+    control = {can_id for can_id, _ in frames} - {0x123, 0x18FF0001}
     assert {(each >> 21, each >> 10 & 0x7FF) for each in control} == {(0xF0, 0x123), (0xF0, 7)}
+    assert cipher_types(path) == ["AsconAead128"] * 2
 
 
-@pytest.mark.parametrize("cipher", ["romulus-m", "aes-128-gcm"])
-def test_awkward_names_and_ciphers_that_need_consent_compile(cipher, tmp_path):
+def test_mac_nodes_with_and_without_long_tags_hear_each_other(network_file):
+    path = network_file(
+        ("bitrate = 500000", 'bitrate = 500000\ncipher = "chaskey-12"'),
+        ("length = 8", "length = 3\ntag_bytes = 5"),
+        ('["Engine"]', f'["Door"]{DOOR_TO_ENGINE}'),
+    )
+    assert cipher_types(path) == ["Chaskey12", "LongTags<Chaskey12>", "LongTags<Chaskey12>"]
+    heard, frames = run_network(path)
+    assert heard == ["1 bytes from 3", "4 bytes from 1", "3 bytes from 2"]
+    dlcs = {(can_id, len(data)) for can_id, data in frames if can_id >> 21 != 0xFE}
+    assert dlcs == {(0x123, 8), (0x18FF0001, 8), (0x18FF0001, 7), (0x200, 5)}
+
+
+def test_secoc_nodes_hear_each_other_under_the_files_settings(network_file):
+    secoc = 'profile = "secoc-1"\ndata_id ='
+    path = network_file(
+        ("length = 4", f"length = 4\n{secoc} 0xBEEF"),
+        ("length = 8", f"length = 2\n{secoc} 7\nfreshness_bits = 48"),
+    )
+    assert cipher_types(path) == ["SecOcProfile1"] * 2
+    heard, frames = run_network(path)
+    assert heard == ["2 bytes from 2", "4 bytes from 1"]
+    key = key_file.read(path.with_name("bus.key")).key
+    for node, can_id, data_id, freshness_bytes in ((1, 0x123, 0xBEEF, 8), (2, 0x18FF0001, 7, 6)):
+        data = next(data for each, data in frames if each == can_id)
+        freshness = (first_epoch_of(node) << 24 | data[-4]).to_bytes(freshness_bytes)
+        signed = data_id.to_bytes(2) + data[:-4] + freshness
+        assert CMAC.new(key, signed, ciphermod=AES).digest()[:3] == data[-3:]
+
+
+@pytest.mark.parametrize(
+    ("cipher", "tag"), [("romulus-m", 3), ("aes-128-gcm", 3), ("romulus-m", 6), ("poly1305", 4)]
+)
+def test_awkward_names_and_ciphers_that_need_consent_compile(cipher, tag, tmp_path):
     nodes = ("../Arduino", "arduino")
     text = f'format = 1\nbitrate = 500000\nkey_file = "k"\ncipher = "{cipher}"\nmode = "auth"\n'
-    text += "accept_weak_tag = true\n"
+    text += f"accept_weak_tag = true\ntag_bytes = {tag}\n"
     text += "".join(f'[[node]]\nname = "{name}"\nnumber = {n}\n' for n, name in enumerate(nodes, 1))
     for can_id, name in enumerate(AWKWARD_NAMES, 1):
         text += f"[[stream]]\nname = {json.dumps(name)}\nid = {can_id}\nlength = 1\n"
