@@ -128,3 +128,10 @@ def test_every_row_so_far_is_kept(boards, mishap, cause, tmp_path):
         (f"{n + 1}", "1") for n in range(20)
     ]
     assert (tmp_path / "report.html").exists()
+
+
+def test_boards_that_run_a_mac_are_measured_in_auth_mode(boards, tmp_path):
+    with LiveSimulation(boards(cipher="kmac256"), wires=JUMPERS) as simulation:
+        succeed(*arguments(simulation.ports, tmp_path), "--runs", 2)
+    frames = [(row["cipher"], row["mode"], row["ok"]) for row in rows(tmp_path / "frames.csv")]
+    assert frames == [("kmac256", "auth", "1")] * 2

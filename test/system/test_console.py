@@ -169,8 +169,9 @@ def test_bad_commands_are_refused_and_change_nothing(boards):
     assert seen(SENDER, "done")[0]["verified"] == "1"
 
 
-def test_a_cipher_that_cannot_encrypt_starts_in_auth_mode_and_refuses_the_others(boards):
-    seen = watch(boards(cipher="romulus-m"), 2, *typed("mode aead", "run 2"), until=" done ")
+@pytest.mark.parametrize("cipher", ["romulus-m", "kmac256"])
+def test_what_cannot_encrypt_starts_in_auth_mode_and_refuses_the_others(boards, cipher):
+    seen = watch(boards(cipher=cipher), 2, *typed("mode aead", "run 2"), until=" done ")
     assert codes(seen) == ["bad-mode"]
     assert seen(SENDER, "batch")[0]["mode"] == "auth"
     assert seen(SENDER, "done")[0]["verified"] == "2"

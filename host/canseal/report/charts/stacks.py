@@ -47,6 +47,7 @@ def draw_stacks(plot: Stacks, caption: Caption) -> Figure:
     top = sheet.top - first_title
     if plot.prepared:
         sheet.write(WIDTH - _PREPARE_WIDTH, top + 0.08, plot.titles["prepare"])
+    longest_prepare = 1.0  # a later panel's scale is never the narrower
     for index, (scale, bars) in enumerate(panels.items()):
         if index:
             top -= _TITLE_HEIGHT
@@ -54,7 +55,9 @@ def draw_stacks(plot: Stacks, caption: Caption) -> Figure:
         height = len(bars) * pitch
         _draw_bars(sheet.axes(left, width, top, height), bars, scale, width)
         if plot.prepared:
-            _draw_prepare(sheet.axes(WIDTH - _PREPARE_WIDTH, _PREPARE_WIDTH, top, height), bars)
+            longest_prepare = max(longest_prepare, *(bar.means.get("prepare", 0) for bar in bars))
+            axes = sheet.axes(WIDTH - _PREPARE_WIDTH, _PREPARE_WIDTH, top, height)
+            _draw_prepare(axes, bars, longest_prepare)
         top -= height + AXIS_HEIGHT
     return sheet.figure
 
@@ -97,11 +100,10 @@ def _draw_bars(axes: Axes, bars: Sequence[Bar], scale: float, width: float) -> N
             _label_end(axes, 0, y, "no frame verified")
 
 
-def _draw_prepare(axes: Axes, bars: Sequence[Bar]) -> None:
+def _draw_prepare(axes: Axes, bars: Sequence[Bar], longest: float) -> None:
     """Apart from the stack, because it is no part of the latency."""
     means = {y: bar.means["prepare"] for y, bar in enumerate(bars) if "prepare" in bar.means}
-    limit = max([1.0, *means.values()]) * 1.9
-    axes.set(xlim=(0, limit), ylim=(len(bars) - 0.5, -0.5), xticks=[], yticks=[])
+    axes.set(xlim=(0, longest * 1.9), ylim=(len(bars) - 0.5, -0.5), xticks=[], yticks=[])
     axes.barh(list(means), list(means.values()), height=0.4, color=_PREPARE_FILL)
     for y, mean in means.items():
         _label_end(axes, mean, y, figure(mean, 0))

@@ -15,6 +15,7 @@ from canseal.report.blocks import (
     Column,
     Table,
     Topic,
+    Value,
     values_by_cipher,
 )
 from canseal.report.plots import Dots
@@ -70,8 +71,8 @@ def topic(setups: Sequence[Setup]) -> Topic:
         "MACs",
         "A plain MAC authenticates a frame and hides nothing: the payload travels in clear. So "
         "MACs are ranked here alone, and have no part in the ciphers' rankings, tiers and means. "
-        "The in-memory test follows Capra, \N{LEFT DOUBLE QUOTATION MARK}Performance analysis of "
-        "MAC algorithms\N{RIGHT DOUBLE QUOTATION MARK} (2025). Their frames carry a 3-byte tag.",
+        "Frames carry a 3-byte tag. The in-memory test has the lengths and measures of Capra, "
+        "\u201cPerformance analysis of MAC algorithms\u201d (2025).",
         [
             *(block for setup in setups for block in _memory_blocks(setup)),
             *frames,
@@ -142,16 +143,13 @@ def _frame_table(setup: Setup, conditions: Conditions) -> Table:
     ]
     megahertz = (setup.f_cpu or 0) / 1e6
     known = catalogue()
-    rows: list[Cells] = [
-        {"rank": rank, "cipher": mac, "remark": known[mac].caveat}
-        | {f"{name}_us": means[mac].get(timing) for timing, name in timings.items()}
-        | {
-            f"{name}_cycles": round(means[mac][timing] * megahertz)
-            for timing, name in counted.items()
-            if timing in means[mac]
-        }
-        for rank, mac in enumerate(sorted(means, key=lambda mac: means[mac]["crypto"]), 1)
-    ]
+    rows: list[Cells] = []
+    for rank, mac in enumerate(sorted(means, key=lambda mac: means[mac]["crypto"]), 1):
+        row: dict[str, Value] = {"rank": rank, "cipher": mac, "remark": known[mac].caveat}
+        for timing, name in timings.items():
+            time = row[f"{name}_us"] = means[mac].get(timing)
+            row[f"{name}_cycles"] = time and round(time * megahertz)
+        rows.append(row)
     unranked = ", ".join(sorted(setup.ciphers - set(means)))
     note = note_on(rows, unranked and f"Skipped, not run or not verified here: {unranked}.")
     subject = f"MACs, {conditions.work}"
