@@ -53,7 +53,7 @@ def open_secoc(
 ) -> tuple[str, bytes]:
     """As Opener.open, but under exactly this value, and with nothing remembered."""
     spec.check_counter(freshness)
-    if not remote and len(data) != min(dlc, MESSAGE_BYTES):
+    if not remote and len(data) != dlc:
         return "wrong-length", b""
     payload = ctypes.create_string_buffer(MESSAGE_BYTES)
     stream = (key.secret, CSpec.of(spec), freshness)
@@ -86,7 +86,7 @@ class Opener:
 
     def open(self, data: bytes, dlc: int, remote: bool = False) -> tuple[str, bytes]:
         """The name of the status, and the message if that is `ok`."""
-        if not remote and len(data) != min(dlc, MESSAGE_BYTES):
+        if not remote and len(data) != dlc:
             return "wrong-length", b""
         status = self._open(self._handle, remote, dlc, data, self._payload, self._steps_address)
         self.next_counter += self._steps.value
