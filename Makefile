@@ -2,10 +2,11 @@
 # make test          install what is needed, and run every check
 # make setup         only install; the host tool is then .venv/bin/canseal
 # make format        format the C++ and Python code
-# make study         every cipher on simulated Unos: the figures of docs/performance.md
+# make study         every cipher and MAC on simulated Unos: the figures of docs/performance.md
 # make costs         measure the cycles that `canseal plan` counts with
+# make node-sizes    a two-way node's flash and RAM with the usual algorithms
 # make bench-decode  time `canseal decode` on 1 and 10 million frames
-# make soak          10 million frames and 100,000 power cuts on a hostile bus
+# make soak          four kinds of node, 10 million frames and 100,000 power cuts each, on a hostile bus
 # make fuzz          libFuzzer on the library's parsers
 # make vectors DIR=  check every record of a folder of known-answer files
 
@@ -17,7 +18,7 @@ BENCH := .venv/bin/canseal bench --sim
 
 include mk/setup.mk mk/native.mk mk/lint.mk mk/soak.mk mk/fuzz.mk mk/portability.mk
 
-.PHONY: help demo test study costs bench-decode vectors clean
+.PHONY: help demo test study costs node-sizes bench-decode vectors clean
 help:
 	@sed -n 's/^# make/make/p' Makefile
 
@@ -38,6 +39,9 @@ costs: setup
 			--runs 4 --out results/costs-$(STAMP)/$$board || exit; \
 	done
 	.venv/bin/python -m canseal.plan.make_costs $(addprefix results/costs-$(STAMP)/,uno mega)
+
+node-sizes: setup
+	PYTHONPATH=host:test .venv/bin/python test/system/node_sizes.py
 
 bench-decode: setup
 	.venv/bin/python test/decode/speed.py
