@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from canseal.paths import project_root
+from canseal.protocol import AUTH_MODE, MODES
 
 _ENTRY = re.compile(
     r'^\s*(CIPHER|MAC)\((\w+),\s*"([a-z0-9-]+)",\s*(\d+),\s*"([\w-]+)",\s*(\w+),\s*"([^"]*)"\)',
@@ -42,6 +43,11 @@ class Cipher:
     def encrypts(self) -> bool:
         """If not, its streams have mode auth."""
         return not self.is_mac and self.use is not Use.AUTH_MODE_ONLY
+
+    @property
+    def modes(self) -> tuple[str, ...]:
+        """The first is the default."""
+        return MODES if self.encrypts else (AUTH_MODE,)
 
     @property
     def why_auth_only(self) -> str:

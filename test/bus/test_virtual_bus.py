@@ -275,7 +275,7 @@ def test_a_failing_bus_reaches_the_application(node, join, wire):
         (Spec(2, mode="auth"), "SecOC or none: 0x001 is, and 0x002 is not"),
         (Spec(2, mode="auth", secoc=SecOc(7)), "0x001 and 0x002 share the data identifier 0x7"),
         (Spec(2, mode="auth", secoc=SecOc(8, 47)), "48 bits of freshness, and 0x002 has 47"),
-        (Spec(2), "a plain MAC does not encrypt"),
+        (Spec(2), "a plain MAC, which hides nothing"),
     ],
 )
 def test_streams_that_no_node_can_run_spend_no_node_number(wire, tmp_path, other, cause):

@@ -60,7 +60,7 @@ def test_kmac256_on_an_uno_in_frames_and_in_memory(tmp_path):
 def test_a_named_mode_that_encrypts_is_skipped_for_a_mac(tmp_path):
     options = ("--cipher", "kmac256", "--mode", "aead,auth", "--no-memory", "--runs", 1)
     result = succeed("bench", "--sim", *options, "--out", tmp_path)
-    assert re.search("skipped: kmac256, aead, .* a MAC does not encrypt", result.stderr)
+    assert re.search("skipped: kmac256, aead, .* a plain MAC, which hides nothing", result.stderr)
     assert [row["mode"] for row in rows(tmp_path / "frames.csv")] == ["auth"]
     assert not (tmp_path / "macs.csv").exists()
 

@@ -8,20 +8,19 @@ from pathlib import Path
 
 from canseal.bench.counters import ClockCounters
 from canseal.bench.journal import Journal
-from canseal.bench.plan import MODES, Combination, Plan
+from canseal.bench.plan import Combination, Plan
 from canseal.capture.link import Link
 from canseal.capture.pair import BoardError, Pair, Patience
 from canseal.ciphers import Cipher, catalogue
 from canseal.errors import InterruptedByUserError
 from canseal.logs.events import OURS
+from canseal.protocol import MODES
 from canseal.results.collect import collect
 from canseal.results.files import unused_path
 from canseal.results.model import Results, Skipped
 
 # These may be the fault of one bit rate, so the other combinations still get their turn.
 _BUS_FAULTS = ("not-acknowledged", "bus-busy", "bus-off")
-_AUTH_ONLY = "the cipher needs its whole tag to decrypt, so it works in auth mode only"
-_PLAIN_MAC = "a MAC does not encrypt, so it works in auth mode only"
 
 # Called with what is being measured and how many more frames are done with.
 Progress = Callable[[str, int], None]
@@ -172,8 +171,7 @@ class Experiment:
                 with self.journal.changing(cipher) as progress:
                     progress.batches[str(combination)] = batch
             else:
-                known = catalogue().get(header["cipher"])
-                impossible = _PLAIN_MAC if known and known.is_mac else _AUTH_ONLY
+                impossible = _why_auth_only(header["cipher"])
         except BoardError as error:
             if error.code == "bit-rate-impossible":
                 impossible = error.reason
@@ -186,6 +184,13 @@ class Experiment:
             with self.journal.changing(cipher) as progress:
                 progress.skipped[str(combination)] = skip(impossible)
         self.say(title, self._plan.runs - frames)
+
+
+def _why_auth_only(name: str) -> str:
+    """Boards that were flashed elsewhere may have an algorithm that is not in the catalogue."""
+    known = catalogue().get(name)
+    cause = known.why_auth_only if known and not known.encrypts else "the boards offer no other"
+    return f"it works in auth mode only: {cause}"
 
 
 def _modes(pair: Pair) -> list[str]:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import product
 
-MODES = ("aead", "noad", "auth")
+from canseal.protocol import AUTH_MODE, MODES
+
 ID_TYPES = ("standard", "extended")
 PRECOMPUTE = ("off", "on")
 MAX_RUNS = 65535
@@ -43,6 +44,6 @@ class Plan:
         return len(self.combinations(encrypts=True))
 
     def combinations(self, *, encrypts: bool) -> list[Combination]:
-        modes = self.modes or ("aead" if encrypts else "auth",)
+        modes = self.modes or (MODES[0] if encrypts else AUTH_MODE,)
         choices = product(self.bitrates, modes, self.id_types, self.precompute)
         return [Combination(*choice) for choice in choices]

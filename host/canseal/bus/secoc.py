@@ -13,15 +13,8 @@ from canseal.errors import CanSealError
 from canseal.keys import key_file
 from canseal.native import streams
 from canseal.native.network_streams import key_in
-from canseal.native.spec import (
-    AUTH_MODE,
-    BODY_BYTES,
-    FRESHNESS_LENGTHS,
-    SECOC_CIPHER,
-    Key,
-    SecOc,
-    Spec,
-)
+from canseal.native.spec import Key, SecOc, Spec
+from canseal.protocol import AUTH_MODE, BODY_BYTES, DEFAULT_FRESHNESS_BITS, SECOC_CIPHER
 
 _Open = Callable[[bytes, int, bool], tuple[str, bytes]]
 
@@ -47,7 +40,7 @@ class SecOcStream:
         data_id: int,
         *,
         length: int = BODY_BYTES,
-        freshness_bits: int = FRESHNESS_LENGTHS[-1],
+        freshness_bits: int = DEFAULT_FRESHNESS_BITS,
         extended: bool = False,
     ) -> None:
         secoc = SecOc(data_id, freshness_bits)

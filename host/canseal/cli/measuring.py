@@ -12,11 +12,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from canseal.bench.experiment import Experiment
 from canseal.bench.journal import Journal
-from canseal.bench.plan import ID_TYPES, MAX_RUNS, MODES, PRECOMPUTE, Plan
+from canseal.bench.plan import ID_TYPES, MAX_RUNS, PRECOMPUTE, Plan
 from canseal.cli import values
 from canseal.cli.display import publish
 from canseal.errors import CanSealError, InterruptedByUserError
 from canseal.logs.text import counted
+from canseal.protocol import MODES
 from canseal.results.directory import LOGS
 from canseal.results.model import Results
 

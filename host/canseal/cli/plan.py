@@ -16,9 +16,10 @@ from canseal.cli import values
 from canseal.cli.headers import save
 from canseal.errors import CanSealError
 from canseal.logs.text import printable
-from canseal.network.model import DEFAULT_TAG_BYTES, MAX_BITRATE, MAX_TAG_BYTES, MODES
+from canseal.network.model import MAX_BITRATE
 from canseal.network.writer import as_toml
 from canseal.plan import costs, traffic
+from canseal.protocol import DEFAULT_TAG_BYTES, MAX_TAG_BYTES, MODES
 
 _DEFAULT_BITRATE = 500_000
 _PATH = click.Path(path_type=Path)
@@ -140,9 +141,9 @@ def command(
     from canseal.plan.document import as_document
     from canseal.plan.draft import draft_network
 
-    if not cipher.encrypts and mode not in (None, "auth"):
+    mode = mode or cipher.modes[0]
+    if mode not in cipher.modes:
         raise CanSealError(f"{cipher.name} needs --mode auth: {cipher.why_auth_only}")
-    mode = mode or (MODES[0] if cipher.encrypts else "auth")
     files = [each.resolve() for each in (path, html, write_network) if each]
     if len(set(files)) < len(files):
         raise CanSealError("the DBC file, --html and --write-network must be different files")

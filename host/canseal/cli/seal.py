@@ -9,7 +9,7 @@ from canseal.cli.keygen import warn
 from canseal.cli.stream_options import NUMBER, StreamOptions, stream_options
 from canseal.keys import key_file
 from canseal.native import streams
-from canseal.native.spec import AUTH_MODE, MESSAGE_BYTES
+from canseal.protocol import AUTH_MODE, MESSAGE_BYTES
 
 
 @click.command("seal")

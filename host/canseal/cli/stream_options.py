@@ -14,19 +14,18 @@ from canseal.errors import CanSealError
 from canseal.keys import key_file, private_files
 from canseal.logs.text import quoted
 from canseal.native.network_streams import key_in
-from canseal.native.spec import (
+from canseal.native.spec import Key, SecOc, Spec
+from canseal.protocol import (
     AUTH_MODE,
+    DEFAULT_FRESHNESS_BITS,
+    DEFAULT_TAG_BYTES,
     FRESHNESS_LENGTHS,
+    MAX_TAG_BYTES,
     MODES,
     SECOC_CIPHER,
-    TAG_LENGTHS,
-    Key,
-    SecOc,
-    Spec,
+    SECOC_PROFILE,
     body_bytes,
-    modes_of,
 )
-from canseal.network.model import SECOC_PROFILE
 
 Command = Callable[..., None]
 
@@ -70,8 +69,8 @@ _OPTIONS = (
     click.option(
         "--tag-bytes",
         type=NUMBER,
-        help=f"{TAG_LENGTHS[0]} to {TAG_LENGTHS[-1]}; a frame holds 7 less that many bytes.  "
-        f"[default: {TAG_LENGTHS[0]}]",
+        help=f"{DEFAULT_TAG_BYTES} to {MAX_TAG_BYTES}; a frame holds 7 less that many bytes.  "
+        f"[default: {DEFAULT_TAG_BYTES}]",
     ),
     click.option(
         "--profile",
@@ -83,7 +82,7 @@ _OPTIONS = (
         "--freshness-bits",
         type=NUMBER,
         help=f"Of SecOC's whole value, {FRESHNESS_LENGTHS[0]} to {FRESHNESS_LENGTHS[-1]}.  "
-        f"[default: {FRESHNESS_LENGTHS[-1]}]",
+        f"[default: {DEFAULT_FRESHNESS_BITS}]",
     ),
 )
 
@@ -122,8 +121,8 @@ class StreamOptions:
         if self.can_id is None:
             raise CanSealError("give the stream's identifier with --id, such as --id 0x123")
         secoc, key = self._secoc(), self._key()
-        mode = self.mode or modes_of(key.cipher)[0]
-        tag_bytes = TAG_LENGTHS[0] if self.tag_bytes is None else self.tag_bytes
+        mode = self.mode or key.cipher.modes[0]
+        tag_bytes = DEFAULT_TAG_BYTES if self.tag_bytes is None else self.tag_bytes
         length = body_bytes(tag_bytes) if length is None else length
         spec = Spec(self.can_id, self.extended, length, mode, tag_bytes=tag_bytes, secoc=secoc)
         spec.check_cipher(key.cipher)

@@ -8,16 +8,14 @@ from canseal.decode.decoder import Decoder
 from canseal.decode.follower import Follower
 from canseal.decode.summary import title
 from canseal.logs.text import counted
-from canseal.native.spec import (
+from canseal.native.spec import SecOc, Spec, id_text
+from canseal.protocol import (
     BODY_BYTES,
     COUNTER_BITS,
+    DEFAULT_TAG_BYTES,
     SECOC_CIPHER,
     TAG_LENGTHS,
-    SecOc,
-    Spec,
-    body_bytes,
-    id_text,
-    modes_of,
+    longest_message,
 )
 
 _MAX_LISTED_IDS = 8
@@ -76,7 +74,7 @@ def _secoc_settings(secoc: SecOc) -> str:
 
 def _perhaps_secoc(follower: Follower) -> str:
     spec = follower.spec
-    looks_alike = spec.tag_bytes == TAG_LENGTHS[0] and spec.frames == 1
+    looks_alike = spec.tag_bytes == DEFAULT_TAG_BYTES and spec.frames == 1
     alike = looks_alike and follower.key.cipher.name == SECOC_CIPHER
     return "; if the stream is SecOC, see --profile" if alike else ""
 
@@ -100,8 +98,8 @@ def _other_settings(follower: Follower) -> Iterator[Spec]:
     if spec.secoc:
         yield from (replace(spec, length=length) for length in range(1, BODY_BYTES + 1))
         return
-    for mode, tag_bytes in product(modes_of(follower.key.cipher), TAG_LENGTHS):
-        for length in range(1, 2 * body_bytes(tag_bytes) + 1):
+    for mode, tag_bytes in product(follower.key.cipher.modes, TAG_LENGTHS):
+        for length in range(1, longest_message(tag_bytes) + 1):
             yield replace(spec, mode=mode, length=length, tag_bytes=tag_bytes)
 
 

@@ -8,6 +8,7 @@ from decimal import Decimal
 from canseal.errors import CanSealError
 from canseal.logs.records import DamagedLineError, Record
 from canseal.logs.text import printable, quoted
+from canseal.protocol import MODES
 
 LOG_FORMAT = 1
 
@@ -15,7 +16,6 @@ SENDER = "sender"
 RECEIVER = "receiver"
 ROLES = (SENDER, RECEIVER)
 SOURCES = ("sim", "hardware")
-MODES = ("aead", "noad", "auth")
 PRECOMPUTE = ("off", "on")
 # The driver and the implementation of whatever names neither.
 OURS = "canseal"

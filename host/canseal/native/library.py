@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 from canseal.ciphers import Cipher
 from canseal.errors import CanSealError
 from canseal.native import compiler
-from canseal.native.spec import MODES, Spec, id_text
+from canseal.native.spec import Spec, id_text
 from canseal.paths import project_root
+from canseal.protocol import MODES
 
 _BRIDGES = Path(__file__).parent / "bridge"
 _FLAGS = ("-std=gnu++11", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-fno-exceptions")

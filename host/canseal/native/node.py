@@ -11,7 +11,8 @@ from canseal.ciphers import Cipher
 from canseal.errors import CanSealError
 from canseal.native import library
 from canseal.native.library import CFrame, CSpec, Frame
-from canseal.native.spec import MESSAGE_BYTES, Key, Spec, check_node_streams
+from canseal.native.spec import Key, Spec, check_node_streams
+from canseal.protocol import MESSAGE_BYTES
 
 DEFAULT_CONTROL_PREFIX = 0xFE
 

@@ -5,37 +5,28 @@ from dataclasses import dataclass, field
 
 from canseal.ciphers import NO_CIPHER, Cipher
 from canseal.errors import CanSealError
+from canseal.protocol import (
+    AUTH_MODE,
+    BODY_BYTES,
+    COUNTER_BITS,
+    DEFAULT_FRESHNESS_BITS,
+    DEFAULT_TAG_BYTES,
+    FRESHNESS_LENGTHS,
+    LAST_CHANNEL,
+    LAST_DATA_ID,
+    MESSAGE_BYTES,
+    MODES,
+    SECOC_CIPHER,
+    body_bytes,
+    longest_message,
+)
 
-MODES = ("aead", "noad", "auth")  # in the order of canseal::Mode
-AUTH_MODE = "auth"
-COUNTER_BITS = 48
-LAST_CHANNEL = 0x7FF
-BODY_BYTES = 4
-MESSAGE_BYTES = 8
-TAG_LENGTHS = range(3, 7)
-SECOC_CIPHER = "aes-128-cmac"
-FRESHNESS_LENGTHS = range(8, 65)
-LAST_DATA_ID = 0xFFFF
 MOST_ATTEMPTS = 0xFF
 
 
 def id_text(can_id: int, extended: bool) -> str:
     """As candump writes it."""
     return f"{can_id:08X}" if extended else f"{can_id:03X}"
-
-
-def body_bytes(tag_bytes: int) -> int:
-    """The most that one frame carries beside its tag and counter byte."""
-    if tag_bytes not in TAG_LENGTHS:
-        raise CanSealError(
-            f"a tag has {TAG_LENGTHS[0]} to {TAG_LENGTHS[-1]} bytes, not {tag_bytes}"
-        )
-    return MESSAGE_BYTES - 1 - tag_bytes
-
-
-def modes_of(cipher: Cipher) -> tuple[str, ...]:
-    """The first is the default."""
-    return MODES if cipher.encrypts else (AUTH_MODE,)
 
 
 @dataclass(frozen=True)
@@ -58,7 +49,7 @@ class SecOc:
     """What a stream of AUTOSAR SecOC's profile 1 has beside the usual settings."""
 
     data_id: int
-    freshness_bits: int = FRESHNESS_LENGTHS[-1]
+    freshness_bits: int = DEFAULT_FRESHNESS_BITS
 
     def __post_init__(self) -> None:
         if not 0 <= self.data_id <= LAST_DATA_ID:
@@ -82,7 +73,7 @@ class Spec:
     length: int = BODY_BYTES
     mode: str = MODES[0]
     channel: int | None = None
-    tag_bytes: int = TAG_LENGTHS[0]
+    tag_bytes: int = DEFAULT_TAG_BYTES
     secoc: SecOc | None = None
 
     def __post_init__(self) -> None:
@@ -93,7 +84,7 @@ class Spec:
             raise CanSealError(f"the mode {self.mode!r} is not one of {', '.join(MODES)}")
         if self.secoc is not None:
             self._check_secoc()
-        if not 1 <= self.length <= (most := 2 * self.body_bytes):
+        if not 1 <= self.length <= (most := longest_message(self.tag_bytes)):
             tag = "" if most == MESSAGE_BYTES else f" with a tag of {self.tag_bytes} bytes"
             raise CanSealError(f"a message{tag} has 1 to {most} bytes, not {self.length}")
         if self.channel is not None and not 0 <= self.channel <= LAST_CHANNEL:
@@ -128,8 +119,8 @@ class Spec:
     def check_cipher(self, cipher: Cipher) -> None:
         if self.secoc is not None and cipher.name != SECOC_CIPHER:
             raise CanSealError(f"SecOC's profile 1 uses {SECOC_CIPHER}, not {cipher.name}")
-        if self.mode not in modes_of(cipher):
-            cause = "a plain MAC does not encrypt" if cipher.is_mac else cipher.caveat
+        if self.mode not in cipher.modes:
+            cause = cipher.why_auth_only
             raise CanSealError(f"{cipher.name} works only in mode auth, not {self.mode}: {cause}")
 
     def check_counter(self, counter: int) -> None:
@@ -156,9 +147,9 @@ class Spec:
     def _check_secoc(self) -> None:
         if self.mode != AUTH_MODE:
             raise CanSealError(f"SecOC does not encrypt, so its mode is auth, not {self.mode}")
-        if self.tag_bytes != TAG_LENGTHS[0]:
+        if self.tag_bytes != DEFAULT_TAG_BYTES:
             raise CanSealError(
-                f"SecOC's profile 1 has a tag of {TAG_LENGTHS[0]} bytes, not {self.tag_bytes}"
+                f"SecOC's profile 1 has a tag of {DEFAULT_TAG_BYTES} bytes, not {self.tag_bytes}"
             )
         if not 1 <= self.length <= BODY_BYTES:
             raise CanSealError(f"a SecOC message has 1 to {BODY_BYTES} bytes, not {self.length}")

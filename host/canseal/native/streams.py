@@ -8,7 +8,8 @@ from functools import cache
 from canseal.ciphers import Cipher
 from canseal.native import library
 from canseal.native.library import CFrame, CSpec, Frame
-from canseal.native.spec import MESSAGE_BYTES, Key, Spec
+from canseal.native.spec import Key, Spec
+from canseal.protocol import MESSAGE_BYTES
 
 _SIGNATURES: library.Signatures = {
     "seal": (c_uint8, c_char_p, POINTER(CSpec), c_uint64, c_char_p, POINTER(CFrame)),

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from canseal.ciphers import Cipher, Use, catalogue
-from canseal.network.model import DEFAULT_TAG_BYTES, FORMAT, Network, Node, Stream, id_text
+from canseal.network.model import FORMAT, Network, Node, Stream, id_text
+from canseal.protocol import DEFAULT_TAG_BYTES
 
 _MAX_STEM_CHARS = 48
 _MODES = {"aead": "Aead", "noad": "NoAd", "auth": "Auth"}

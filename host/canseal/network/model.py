@@ -5,25 +5,15 @@ from pathlib import Path
 
 from canseal.errors import CanSealError
 from canseal.logs.text import quoted
+from canseal.protocol import DEFAULT_FRESHNESS_BITS, DEFAULT_TAG_BYTES
 
 FORMAT = 1
-MODES = ("aead", "noad", "auth")
-DEFAULT_TAG_BYTES = 3
-MAX_TAG_BYTES = 6
-SECOC_PROFILE = "secoc-1"
-SECOC_CIPHER = "aes-128-cmac"
-MAX_SECOC_BYTES = 4
-LAST_DATA_ID = 0xFFFF
-LEAST_FRESHNESS_BITS = 48  # a node's counter is the freshness value
-DEFAULT_FRESHNESS_BITS = 64  # and the most
 DEFAULT_CONTROL_PREFIX = 0xFE
 CONTROL_PREFIX_SHIFT = 21
 LAST_STANDARD_ID = 0x7FF
 LAST_EXTENDED_ID = 0x1FFFFFFF
-LAST_CHANNEL = 0x7FF
 LAST_NODE = 255
 MAX_BITRATE = 1_000_000
-MAX_STREAM_BYTES = 8
 MAX_NAME_CHARS = 255
 
 
@@ -74,15 +64,6 @@ class Network:
     def streams_of(self, name: str) -> list[Stream]:
         """Those that the node sends or receives. They share one key file and one cipher."""
         return [each for each in self.streams if name == each.sender or name in each.receivers]
-
-
-def body_bytes(tag_bytes: int) -> int:
-    """What one frame has left, beside the tag and the counter's byte."""
-    return 7 - tag_bytes
-
-
-def longest_message(tag_bytes: int) -> int:
-    return 2 * body_bytes(tag_bytes)
 
 
 def id_text(can_id: int, extended: bool) -> str:

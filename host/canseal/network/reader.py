@@ -9,6 +9,19 @@ from canseal.ciphers import NO_CIPHER, Cipher, catalogue
 from canseal.network import model, rules
 from canseal.network.model import Network, Node, Stream
 from canseal.network.tables import Table, parse
+from canseal.protocol import (
+    COUNTER_BITS,
+    DEFAULT_FRESHNESS_BITS,
+    DEFAULT_TAG_BYTES,
+    FRESHNESS_LENGTHS,
+    LAST_CHANNEL,
+    LAST_DATA_ID,
+    MAX_TAG_BYTES,
+    MESSAGE_BYTES,
+    MODES,
+    SECOC_CIPHER,
+    SECOC_PROFILE,
+)
 
 MAX_MEBIBYTES = 1
 
@@ -59,12 +72,10 @@ def _node(table: Table) -> Node:
 def _shared_fields(table: Table, ciphers: Mapping[str, Cipher]) -> dict[str, Any]:
     """Only those that the table gives, since the default of one depends on the others."""
     readers: dict[str, Callable[[str], object]] = {
-        "mode": lambda field: table.choice(field, model.MODES),
+        "mode": lambda field: table.choice(field, MODES),
         "cipher": lambda field: table.choice(field, ciphers),
         "key_file": lambda field: table.text(field, _MAX_PATH_CHARS),
-        "tag_bytes": lambda field: table.number(
-            field, model.DEFAULT_TAG_BYTES, model.MAX_TAG_BYTES
-        ),
+        "tag_bytes": lambda field: table.number(field, DEFAULT_TAG_BYTES, MAX_TAG_BYTES),
     }
     return {field: read(field) for field, read in readers.items() if field in table.values}
 
@@ -72,18 +83,18 @@ def _shared_fields(table: Table, ciphers: Mapping[str, Cipher]) -> dict[str, Any
 def _secoc_fields(table: Table) -> dict[str, Any]:
     if "profile" not in table.values:
         if stray := [field for field in _SECOC_FIELDS if field in table.values]:
-            cause = f'{stray[0]} is for a stream with `profile = "{model.SECOC_PROFILE}"`'
+            cause = f'{stray[0]} is for a stream with `profile = "{SECOC_PROFILE}"`'
             raise table.fault(stray[0], cause)
         return {}
-    bits = (model.LEAST_FRESHNESS_BITS, model.DEFAULT_FRESHNESS_BITS)
+    bits = (COUNTER_BITS, FRESHNESS_LENGTHS[-1])
     given = table.values.get("freshness_bits")
     if type(given) is int and given < bits[0]:
         cause = f"freshness_bits must be at least {bits[0]}, to hold a node's counter"
         raise table.fault("freshness_bits", cause)
     return {
-        "profile": table.choice("profile", [model.SECOC_PROFILE]),
-        "data_id": table.number("data_id", 0, model.LAST_DATA_ID),
-        "freshness_bits": table.number("freshness_bits", *bits, model.DEFAULT_FRESHNESS_BITS),
+        "profile": table.choice("profile", [SECOC_PROFILE]),
+        "data_id": table.number("data_id", 0, LAST_DATA_ID),
+        "freshness_bits": table.number("freshness_bits", *bits, DEFAULT_FRESHNESS_BITS),
     }
 
 
@@ -93,23 +104,23 @@ def _stream(table: Table, shared: dict[str, Any], ciphers: Mapping[str, Cipher])
     can_id = table.number("id", 0, model.LAST_EXTENDED_ID)
     if not extended and can_id > model.LAST_STANDARD_ID:
         raise table.fault("id", "an identifier above 0x7FF needs `extended = true` and a channel")
-    channel = table.number("channel", 0, model.LAST_CHANNEL, None if extended else can_id)
+    channel = table.number("channel", 0, LAST_CHANNEL, None if extended else can_id)
     if not extended and channel != can_id:
         raise table.fault("channel", "a standard identifier is its own channel: remove this line")
     given = shared | _shared_fields(table, ciphers)
     secoc = _secoc_fields(table)
-    cipher = ciphers[given.get("cipher", model.SECOC_CIPHER if secoc else next(iter(ciphers)))]
+    cipher = ciphers[given.get("cipher", SECOC_CIPHER if secoc else next(iter(ciphers)))]
     return Stream(
         name=table.text("name"),
         can_id=can_id,
         extended=extended,
         channel=channel,
-        length=table.number("length", 1, model.MAX_STREAM_BYTES),
-        mode=given.get("mode", model.MODES[0] if cipher.encrypts else "auth"),
+        length=table.number("length", 1, MESSAGE_BYTES),
+        mode=given.get("mode", cipher.modes[0]),
         cipher=cipher.name,
         key_file=table.path.absolute().parent / (given.get("key_file") or table.text("key_file")),
         sender=table.text("sender"),
         receivers=table.texts("receivers"),
-        tag_bytes=given.get("tag_bytes", model.DEFAULT_TAG_BYTES),
+        tag_bytes=given.get("tag_bytes", DEFAULT_TAG_BYTES),
         **secoc,
     )

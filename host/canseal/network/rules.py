@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from canseal.ciphers import Use, catalogue
 from canseal.logs.text import quoted
-from canseal.network import model
 from canseal.network.model import CONTROL_PREFIX_SHIFT, Network, Node, Stream, id_text
+from canseal.protocol import AUTH_MODE, BODY_BYTES, DEFAULT_TAG_BYTES, SECOC_CIPHER, longest_message
 
 
 @dataclass(frozen=True)
@@ -78,16 +78,16 @@ def _of_secoc(network: Network) -> Iterator[tuple[int, str, str]]:
     for index, stream in enumerate(network.streams):
         if not stream.profile:
             continue
-        if stream.cipher != model.SECOC_CIPHER:
-            cause = f'needs cipher = "{model.SECOC_CIPHER}", not {stream.cipher}'
+        if stream.cipher != SECOC_CIPHER:
+            cause = f'needs cipher = "{SECOC_CIPHER}", not {stream.cipher}'
             yield index, "cipher", f"{stream.profile} {cause}"
-        if stream.mode != "auth":
+        if stream.mode != AUTH_MODE:
             yield index, "mode", f'{stream.profile} needs mode = "auth": it hides nothing'
-        if stream.tag_bytes != model.DEFAULT_TAG_BYTES:
-            cause = f"needs tag_bytes = {model.DEFAULT_TAG_BYTES}, not {stream.tag_bytes}"
+        if stream.tag_bytes != DEFAULT_TAG_BYTES:
+            cause = f"needs tag_bytes = {DEFAULT_TAG_BYTES}, not {stream.tag_bytes}"
             yield index, "tag_bytes", f"{stream.profile} {cause}"
-        if stream.length > model.MAX_SECOC_BYTES:
-            cause = f"carries 1 to {model.MAX_SECOC_BYTES} bytes, not {stream.length}"
+        if stream.length > BODY_BYTES:
+            cause = f"carries 1 to {BODY_BYTES} bytes, not {stream.length}"
             yield index, "length", f"{stream.profile} {cause}"
         if (first := data_ids.setdefault((_key(stream), stream.data_id), stream)) is not stream:
             cause = f"{quoted(first.name)} has the same data_id and key file"
@@ -96,7 +96,7 @@ def _of_secoc(network: Network) -> Iterator[tuple[int, str, str]]:
 
 def _of_lengths(network: Network) -> Iterator[tuple[int, str, str]]:
     for index, stream in enumerate(network.streams):
-        if stream.length > (room := model.longest_message(stream.tag_bytes)):
+        if stream.length > (room := longest_message(stream.tag_bytes)):
             cause = f"with tag_bytes = {stream.tag_bytes}, two frames hold {room} bytes"
             yield index, "length", f"{cause}, not {stream.length}: shorten the message or the tag"
 
@@ -105,7 +105,7 @@ def _of_ciphers(network: Network) -> Iterator[tuple[int, str, str]]:
     ciphers = catalogue()
     for index, stream in enumerate(network.streams):
         cipher = ciphers[stream.cipher]
-        if not cipher.encrypts and stream.mode != "auth":
+        if stream.mode not in cipher.modes:
             yield index, "mode", f'{cipher.name} needs mode = "auth": {cipher.why_auth_only}'
         if cipher.use is Use.BENCHMARK_ONLY and not network.accept_weak_tag:
             cause = f"{cipher.name} is for benchmarks only ({cipher.caveat})"

@@ -2,7 +2,8 @@
 
 import json
 
-from canseal.network.model import DEFAULT_TAG_BYTES, FORMAT, Network, Stream, id_text
+from canseal.network.model import FORMAT, Network, Stream, id_text
+from canseal.protocol import DEFAULT_TAG_BYTES
 
 
 def as_toml(network: Network) -> str:

@@ -10,6 +10,7 @@ from canseal.plan import latency, loads, traffic
 from canseal.plan.costs import RAM_BYTES, Costs
 from canseal.plan.nodes import NodeLoad, node_loads
 from canseal.plan.traffic import Message
+from canseal.protocol import AUTH_MODE
 
 GUESSES_PER_SECOND = 10  # of each receiving node, by default
 _SECONDS_IN_DAY = 86_400
@@ -107,7 +108,7 @@ class Plan:
 
     def _outcome(self, cipher: Cipher) -> Outcome:
         settings = self.settings
-        mode = settings.mode if cipher.encrypts else "auth"
+        mode = settings.mode if cipher.encrypts else AUTH_MODE
         ram = self.costs.ram.get(cipher.name)
         timing = self.costs.timing(cipher, mode, settings.tag_bytes)
         nodes = node_loads(self.messages, mode, timing, ram)

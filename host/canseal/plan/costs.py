@@ -10,7 +10,7 @@ from pathlib import Path
 from canseal.boards import Board
 from canseal.ciphers import Cipher
 from canseal.errors import CanSealError
-from canseal.network.model import DEFAULT_TAG_BYTES, body_bytes
+from canseal.protocol import BODY_BYTES, DEFAULT_TAG_BYTES
 from canseal.results import directory
 from canseal.results.model import Combination
 from canseal.results.statistics import summarise
@@ -19,7 +19,6 @@ FORMAT = 1
 FILE_NAME = "costs.toml"
 RAM_BYTES = {"uno": 2048, "mega": 8192, "nano-every": 6144}
 
-_BODY_BYTES = body_bytes(DEFAULT_TAG_BYTES)
 # Allowances, since `bench` times only the default tag. TinyJAMBU leaves its fast path for a shorter
 # body, and takes one more permutation for a tag's fifth byte.
 _LONG_TAG_CYCLES = 200
@@ -105,7 +104,7 @@ def measured(folder: Path, board: Board) -> Costs:
     ]
     if not usable:
         raise CanSealError(
-            f"{folder} has no verified frames of {_BODY_BYTES} bytes from two {board.title} boards "
+            f"{folder} has no verified frames of {BODY_BYTES} bytes from two {board.title} boards "
             "with --precompute off; check --board"
         )
     best = min((each.combination.source, each.combination.f_cpu) for each in usable)
@@ -125,6 +124,6 @@ def _is_whole_frame_on(run: Combination, board: Board) -> bool:
         run.board == board.name
         and run.receiver_board in ("", board.name)
         and run.precompute == "off"
-        and run.payload_bytes in (None, _BODY_BYTES)
+        and run.payload_bytes in (None, BODY_BYTES)
         and run.f_cpu > 0
     )

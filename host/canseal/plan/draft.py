@@ -8,6 +8,7 @@ from canseal.network import model, rules
 from canseal.network.model import Network, Node, Stream
 from canseal.plan import findings, frames
 from canseal.plan.assessment import Plan
+from canseal.protocol import LAST_CHANNEL
 
 KEY_FILE = Path("bus.key")
 
@@ -15,7 +16,7 @@ KEY_FILE = Path("bus.key")
 def draft_network(plan: Plan, *, accept_weak_tag: bool) -> Network:
     _check(plan, accept_weak_tag=accept_weak_tag)
     taken = {each.can_id for each in plan.secured if not each.extended}
-    channels = (channel for channel in range(model.LAST_CHANNEL + 1) if channel not in taken)
+    channels = (channel for channel in range(LAST_CHANNEL + 1) if channel not in taken)
     streams = tuple(
         Stream(
             name=each.name,
@@ -50,8 +51,8 @@ def _check(plan: Plan, *, accept_weak_tag: bool) -> None:
         raise _refusal(f"{cause}; correct the DBC file, or use --exclude")
     if "tag" in plan.chosen.breaks and not accept_weak_tag:
         raise _refusal(f"{plan.chosen.cipher.name} is for benchmarks only; see --accept-weak-tag")
-    if len(secured) > model.LAST_CHANNEL + 1 or len(nodes) > model.LAST_NODE:
-        raise _refusal(f"it holds {model.LAST_CHANNEL + 1} streams and {model.LAST_NODE} nodes")
+    if len(secured) > LAST_CHANNEL + 1 or len(nodes) > model.LAST_NODE:
+        raise _refusal(f"it holds {LAST_CHANNEL + 1} streams and {model.LAST_NODE} nodes")
     for name in (*nodes, *(each.name for each in secured)):
         if not name.strip() or len(name) > model.MAX_NAME_CHARS:
             raise _refusal(f"a name has 1 to {model.MAX_NAME_CHARS} characters: {quoted(name)}")

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from canseal.network.model import DEFAULT_TAG_BYTES
 from canseal.plan.document import Record
+from canseal.protocol import DEFAULT_TAG_BYTES
 from canseal.report.blocks import (
     CIPHER,
     HUNDREDTHS,

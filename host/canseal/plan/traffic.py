@@ -10,6 +10,7 @@ from canseal.errors import CanSealError
 from canseal.logs.text import printable, quoted
 from canseal.network import model
 from canseal.plan import frames
+from canseal.protocol import DEFAULT_TAG_BYTES, longest_message
 
 if TYPE_CHECKING:
     from cantools.database import can
@@ -34,7 +35,7 @@ class Message:
     receivers: tuple[str, ...]
     marked_fd: bool = False
     secured: bool = False
-    tag_bytes: int = model.DEFAULT_TAG_BYTES
+    tag_bytes: int = DEFAULT_TAG_BYTES
     too_long_for_tag: bool = False
 
     @property
@@ -102,7 +103,7 @@ def choose(messages: Sequence[Message], choice: Choice) -> list[Message]:
 
 def with_tag(messages: Sequence[Message], tag_bytes: int) -> list[Message]:
     """A longer tag leaves less room, and a message has two frames at most."""
-    room = model.longest_message(tag_bytes)
+    room = longest_message(tag_bytes)
     return [
         replace(each, secured=False, too_long_for_tag=True)
         if each.secured and each.length > room

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 from canseal.ciphers import catalogue
-from canseal.logs.events import MODES, OURS, MacTiming, MemoryTiming, Size
+from canseal.logs.events import OURS, MacTiming, MemoryTiming, Size
 from canseal.logs.text import counted
+from canseal.protocol import MODES
 from canseal.report.blocks import Caption, Value
 from canseal.report.wording import board_title, kilobits, megahertz, work_title
 from canseal.results.model import Results

@@ -5,7 +5,8 @@
 
 from pathlib import Path
 
-from canseal.logs.events import ID_TYPES, MODES, OURS, PRECOMPUTE, SOURCES
+from canseal.logs.events import ID_TYPES, OURS, PRECOMPUTE, SOURCES
+from canseal.protocol import MODES
 from canseal.results.cells import Cells, read_cells
 from canseal.results.model import Combination, Measurement
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
-from canseal.logs.events import ID_TYPES, MODES, PRECOMPUTE
+from canseal.logs.events import ID_TYPES, PRECOMPUTE
+from canseal.protocol import MODES
 from canseal.report.blocks import (
     CIPHER,
     LEAST_CHART_ROWS,
