@@ -39,7 +39,7 @@ class Rig {
     const std::string payload(stream_.spec.length, static_cast<char>(history_.size()));
     oracle_.watch(sender);
     if (sender.send(payload) == Status::Ok) {
-      oracle_.sent(stream_.spec.id, payload);
+      oracle_.sent(stream_.spec, payload);
     }
   }
 
