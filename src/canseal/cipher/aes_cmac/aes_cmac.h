@@ -9,10 +9,11 @@
 #include "../../base/inlining.h"
 #include "../../base/secret.h"
 #include "../common/mac_sizes.h"
+#include "../common/one_block_frame.h"
 #include "aes_cmac_block.h"
 
 namespace canseal {
-namespace cmac {
+namespace aes_cmac {
 
 // Core is Block (the kernel, where there is one) or PortableBlock.
 template <typename Core>
@@ -20,9 +21,7 @@ class Mac : public MacSizes<kKeyBytes, kBlockBytes> {
  public:
   static constexpr CipherUse kUse = CipherUse::AuthModeOnly;
 
-  struct State {
-    uint8_t message[kBlockBytes];
-  };
+  using State = OneBlockFrame;
 
   constexpr Mac() : wholeSubkey_{}, paddedSubkey_{}, aes_() {}
 
@@ -46,17 +45,11 @@ class Mac : public MacSizes<kKeyBytes, kBlockBytes> {
     return true;
   }
 
-  void start(State& state, const uint8_t* nonce) const {
-    copyQuickly<kMacNonceBytes>(state.message, nonce);
-  }
+  void start(State& state, const uint8_t* nonce) const { state.setNonce(nonce); }
 
   void finish(State& state, const uint8_t* payload, uint8_t length, uint8_t* tag,
               uint8_t tagLength) const {
-    uint8_t* next = &state.message[kMacNonceBytes];
-    for (uint8_t left = length; left != 0; --left) {
-      *next++ = readAndStep(payload);
-    }
-    authenticateBlock(state.message, kMacNonceBytes + length, tag, tagLength);
+    authenticateBlock(state.message, state.setPayload(payload, length), tag, tagLength);
     // The State holds only what the frame shows, so plain stores will do.
     putWord(0, &state.message[0]);
     putWord(0, &state.message[4]);
@@ -105,12 +98,12 @@ class Mac : public MacSizes<kKeyBytes, kBlockBytes> {
   typename Core::Aes aes_;
 };
 
-}  // namespace cmac
+}  // namespace aes_cmac
 
-using Aes128Cmac = cmac::Mac<cmac::Block>;
+using Aes128Cmac = aes_cmac::Mac<aes_cmac::Block>;
 
 namespace portable {
-using Aes128Cmac = cmac::Mac<cmac::PortableBlock>;
+using Aes128Cmac = aes_cmac::Mac<aes_cmac::PortableBlock>;
 }  // namespace portable
 
 }  // namespace canseal

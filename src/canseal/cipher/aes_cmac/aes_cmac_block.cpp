@@ -5,7 +5,7 @@
 #include "../../base/secret.h"
 
 namespace canseal {
-namespace cmac {
+namespace aes_cmac {
 
 void PortableBlock::encrypt(const uint8_t* roundKeys, const uint8_t* mask, const uint8_t* bytes,
                             uint8_t count, uint8_t* out, uint8_t outLength) {
@@ -22,5 +22,5 @@ void PortableBlock::encrypt(const uint8_t* roundKeys, const uint8_t* mask, const
   wipe(block, sizeof block);
 }
 
-}  // namespace cmac
+}  // namespace aes_cmac
 }  // namespace canseal

@@ -7,7 +7,7 @@
 #include "../common/avr_kernels.h"
 
 namespace canseal {
-namespace cmac {
+namespace aes_cmac {
 
 constexpr uint8_t kKeyBytes = 16;
 constexpr uint8_t kBlockBytes = aes::kBlockBytes;
@@ -33,5 +33,5 @@ struct Block {
 using Block = PortableBlock;
 #endif
 
-}  // namespace cmac
+}  // namespace aes_cmac
 }  // namespace canseal

@@ -15,8 +15,9 @@ struct OneBlockFrame {
 
   // Returns the length of the whole message.
   uint8_t setPayload(const uint8_t* payload, uint8_t length) {
-    for (uint8_t i = 0; i != length; ++i) {
-      message[kMacNonceBytes + i] = payload[i];
+    uint8_t* next = &message[kMacNonceBytes];
+    for (uint8_t left = length; left != 0; --left) {
+      *next++ = readAndStep(payload);
     }
     return kMacNonceBytes + length;
   }

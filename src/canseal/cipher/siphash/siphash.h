@@ -5,7 +5,6 @@
 #include <stdint.h>
 
 #include "../../base/cipher_use.h"
-#include "../../base/copy.h"
 #include "../common/avr_kernels.h"
 #include "../common/mac_sizes.h"
 #include "siphash_steps.h"
@@ -35,9 +34,7 @@ class Mac : public MacSizes<2 * kWordBytes, kWordBytes> {
   }
 
   // The first block could run here, but storing and loading the words would slow the whole frame.
-  void start(State& state, const uint8_t* nonce) const {
-    copyQuickly<kMacNonceBytes>(state.message, nonce);
-  }
+  void start(State& state, const uint8_t* nonce) const { state.setNonce(nonce); }
 
   void finish(State& state, const uint8_t* payload, uint8_t length, uint8_t* tag,
               uint8_t tagLength) const {
@@ -47,10 +44,7 @@ class Mac : public MacSizes<2 * kWordBytes, kWordBytes> {
  private:
   void finish(PortableSteps /*steps*/, State& state, const uint8_t* payload, uint8_t length,
               uint8_t* tag, uint8_t tagLength) const {
-    for (uint8_t i = 0; i != length; ++i) {
-      state.message[kMacNonceBytes + i] = payload[i];
-    }
-    authenticate(state.message, kMacNonceBytes + length, tag, tagLength);
+    authenticate(state.message, state.setPayload(payload, length), tag, tagLength);
     state = State{};
   }
 

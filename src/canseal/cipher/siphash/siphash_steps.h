@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "../common/mac_sizes.h"
+#include "../common/one_block_frame.h"
 
 namespace canseal {
 namespace siphash {
@@ -15,10 +15,7 @@ struct Words {
   uint64_t v[4];
 };
 
-// The nonce, and room for the payload.
-struct State {
-  uint8_t message[kMacNonceBytes + kMacPayloadBytes];
-};
+using State = OneBlockFrame;
 
 struct Blocks {
   uint8_t last[kWordBytes];  // the bytes left over, zeros, and the message's length
