@@ -10,6 +10,7 @@
 #include "../base/cipher_use.h"
 #include "../base/secret.h"
 #include "../cipher/cipher_id.h"
+#include "../protocol/algorithm.h"
 #include "../protocol/frame_format.h"
 
 namespace canseal {
@@ -54,6 +55,9 @@ class EngineCipher {
   static_assert(kKeyBytes >= 16 && kKeyBytes <= 32, "CanSeal needs a key of 16 to 32 bytes");
   static_assert(kNonceBytes >= format::kNonceBytes, "CanSeal needs a nonce of at least 12 bytes");
   static_assert(kTagBytes >= 7, "CanSeal needs a tag of at least 7 bytes, for its syncs");
+  static_assert(!IsMac<Described>::kValue,
+                "An engine is an AEAD cipher, and would not make a plain MAC's frames. "
+                "For a MAC of your own, write a class as in cipher/mac_catalogue.h.");
 
   // The engine starts only when the payload is there, so prepare() gains next to nothing.
   struct State {

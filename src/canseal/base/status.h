@@ -10,7 +10,7 @@
   STATUS(Ok, "ok", "done") \
   STATUS(NotStarted, "not-started", "begin() has not succeeded yet") \
   STATUS(NoKey, "no-key", "the key has not been set") \
-  STATUS(BadId, "bad-id", "the identifier does not fit in 11 bits (standard) or 29 (extended)") \
+  STATUS(BadId, "bad-id", "the identifier exceeds 11 bits (standard), 29 (extended) or 16 (SecOC data)") \
   STATUS(BadMode, "bad-mode", "there is no such mode, or the cipher cannot work in it") \
   STATUS(WrongLength, "wrong-length", "the payload length or DLC is not the one expected") \
   STATUS(CounterReused, "counter-reused", "a counter never moves back: its nonces are spent") \

@@ -157,8 +157,10 @@ class BasicNode {
   void setControlPrefix(uint8_t prefix) { core_.controlPrefix = prefix; }
 
  private:
-  friend class Outbox<Cipher>;
-  friend class Inbox<Cipher>;
+  template <class>
+  friend class Outbox;
+  template <class>
+  friend class Inbox;
   friend class PlainInbox;
 
   using Link = detail::Link;

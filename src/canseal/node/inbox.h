@@ -166,7 +166,7 @@ class Inbox : detail::Incoming<Cipher> {
   // channel are those of the sender's Outbox.
   template <class Node>
   Inbox(Node& node, const typename Opener<Cipher>::Spec& spec, uint16_t channel = kChannelFromId)
-      : detail::Incoming<Cipher>(node.core_, spec, channel) {}
+      : detail::Incoming<Cipher>(detail::coreFor<Cipher>(node.core_), spec, channel) {}
 
   // False from a reset until the sender has answered. It does not say that the sender is still
   // there.

@@ -111,5 +111,23 @@ struct NodeCore : NodeState {
   Key<Cipher> key;
 };
 
+template <class Left, class Right>
+struct IsSame {
+  static constexpr bool kValue = false;
+};
+
+template <class Type>
+struct IsSame<Type, Type> {
+  static constexpr bool kValue = true;
+};
+
+// A node's core, for a stream that joins it. It is here for its message.
+template <class Cipher, class NodeCipher>
+CANSEAL_INLINE NodeCore<NodeCipher>& coreFor(NodeCore<NodeCipher>& core) {
+  static_assert(IsSame<Cipher, NodeCipher>::kValue,
+                "An Outbox or Inbox must name exactly its Node's cipher, with any LongTags<>.");
+  return core;
+}
+
 }  // namespace detail
 }  // namespace canseal

@@ -111,7 +111,7 @@ class Outbox : detail::Outgoing<Cipher> {
   // no other secured stream's channel or standard identifier.
   template <class Node>
   Outbox(Node& node, const typename Sealer<Cipher>::Spec& spec, uint16_t channel = kChannelFromId)
-      : detail::Outgoing<Cipher>(node.core_, spec, channel) {}
+      : detail::Outgoing<Cipher>(detail::coreFor<Cipher>(node.core_), spec, channel) {}
 
   using detail::Outgoing<Cipher>::nextCounter;
 

@@ -37,5 +37,16 @@ struct LongestTag<Cipher, decltype(void(Cipher::kLongestFrameTag))> {
   static constexpr uint8_t kValue = Cipher::kLongestFrameTag;
 };
 
+// True for SecOc<>, or a class built on it.
+template <class Cipher, class = void>
+struct IsSecOc {
+  static constexpr bool kValue = false;
+};
+
+template <class Cipher>
+struct IsSecOc<Cipher, decltype(void(Cipher::kSecOcFrames))> {
+  static constexpr bool kValue = true;
+};
+
 }  // namespace detail
 }  // namespace canseal

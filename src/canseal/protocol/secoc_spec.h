@@ -17,6 +17,10 @@ template <class Mac>
 struct SecOc : Mac {
   static_assert(IsMac<Mac>::kValue && Mac::kUse != CipherUse::BenchmarkOnly,
                 "SecOC needs a plain MAC whose key may serve many messages: name SecOcProfile1.");
+  static_assert(detail::LongestTag<Mac>::kValue == kDefaultTagBytes,
+                "SecOC's frame has a 3-byte tag: name SecOcProfile1, without LongTags<>.");
+
+  static constexpr bool kSecOcFrames = true;
 };
 
 struct SecOcSpec : StreamSpec {
@@ -25,14 +29,14 @@ struct SecOcSpec : StreamSpec {
 
   // The MAC covers `dataIdentifier` and not the CAN identifier, so each stream of a key needs its
   // own. `freshnessLength` is that of the whole value, in bits.
-  constexpr SecOcSpec(CanId canId, uint16_t dataIdentifier, size_t payloadBytes = kMaxBodyBytes,
+  constexpr SecOcSpec(CanId canId, uint32_t dataIdentifier, size_t payloadBytes = kMaxBodyBytes,
                       size_t freshnessLength = kMostFreshnessBits)
       : StreamSpec(canId, payloadBytes, Mode::SecOc),
         dataId(dataIdentifier),
         freshnessBits(detail::saturated(freshnessLength)) {}
 
   Status check() const {
-    if (!id.valid()) {
+    if (!id.valid() || dataId > 0xFFFF) {
       return Status::BadId;
     }
     if (tagBytes != kDefaultTagBytes) {
@@ -56,7 +60,7 @@ struct SecOcSpec : StreamSpec {
     return (excess | (*byte & ~(0xFF >> unused))) == 0;
   }
 
-  uint16_t dataId;
+  uint32_t dataId;  // of 16 bits; held wider, so that a CAN identifier is refused and not cut short
   uint8_t freshnessBits;
 };
 

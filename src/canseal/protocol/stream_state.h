@@ -33,6 +33,9 @@ template <class Cipher>
 class StreamState : public FrameSteps<Cipher> {
   static_assert(Cipher::kNonceBytes >= format::kNonceBytes,
                 "CanSeal needs a cipher with a nonce of at least 12 bytes");
+  static_assert(!IsSecOc<Cipher>::kValue,
+                "Inside LongTags<>, AuthOnly<> or another class, this would not make SecOC's "
+                "frames: name SecOcProfile1 by itself.");
 
  public:
   using State = typename Cipher::State;

@@ -10,7 +10,8 @@ namespace canseal::test {
 
 using Frames = std::vector<Frame>;
 
-struct Bus {
+template <class Board>
+struct BasicBus {
   static constexpr int kPollsPerMilli = 4;
 
   void run(int millis) {
@@ -41,15 +42,18 @@ struct Bus {
   bool plugged = true;
 };
 
+using Bus = BasicBus<Board>;
+
 // A sender and a receiver, in step.
-struct Pair : Bus {
-  explicit Pair(const Streams& streams = {kShort}, NodeRole role = NodeRole::Full)
+template <class Board>
+struct BasicPair : BasicBus<Board> {
+  explicit BasicPair(const Streams& streams = {kShort}, NodeRole role = NodeRole::Full)
       : sender(1, streams, {}), receiver(2, {}, streams) {
-    boards = {&sender, &receiver};
+    this->boards = {&sender, &receiver};
     receiver.role = role;
     REQUIRE(receiver.boot() == Status::Ok);
     REQUIRE(sender.boot() == Status::Ok);
-    run(250);
+    this->run(250);
     for (const auto& inbox : receiver.inboxes) {
       REQUIRE(inbox.synced());
     }
@@ -80,7 +84,7 @@ struct Pair : Bus {
     int millis = 0;
     for (; millis < limit && receiver.receive(stream) != payload; ++millis) {
       sender.send(payload, stream);
-      run(1);
+      this->run(1);
     }
     return millis;
   }
@@ -89,8 +93,11 @@ struct Pair : Bus {
   Board receiver;
 };
 
+using Pair = BasicPair<Board>;
+
 // Every count that is not 0, as "BadTag 2, Unread 1".
-inline std::string dropsOf(const Board& board) {
+template <class Board>
+std::string dropsOf(const Board& board) {
   const std::pair<Drop, const char*> reasons[] = {
 #define REASON(name) {Drop::name, #name}
       REASON(RemoteFrame),   REASON(WrongLength), REASON(Duplicate),

@@ -126,6 +126,9 @@ TEST_CASE("bad SecOC settings are refused by name") {
   CHECK(sealer.begin(kSpec, 1) == Status::NoKey);
   key.set(kTestKey);
   CHECK(sealer.begin(SecOcSpec(standardId(0x800), 1), 1) == Status::BadId);
+  CHECK(sealer.begin(SecOcSpec(kSpec.id, 0x10000), 1) == Status::BadId);
+  CHECK(SecOcSpec(kSpec.id, 0xFFFF).check() == Status::Ok);
+  CHECK(sealer.begin(kSpec, Counter(kLastCounter + 1)) == Status::CounterExhausted);
   CHECK(sealer.begin(SecOcSpec(kSpec.id, 1, 5), 1) == Status::WrongLength);
   for (const size_t bits : {0, 7, 65, 256 + 64}) {
     CHECK(sealer.begin(withFreshnessBits(bits), 1) == Status::BadFreshnessLength);
