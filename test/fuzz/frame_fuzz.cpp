@@ -4,16 +4,47 @@
 #include <string>
 
 #include "canseal/cipher/ascon/ascon_aead128.h"
-#include "canseal/protocol/opener.h"
-#include "canseal/protocol/sealer.h"
+#include "canseal/cipher/common/one_block_frame.h"
+#include "canseal/protocol/secoc_stream.h"
 #include "invariant.h"
 
 namespace {
 
 using namespace canseal;
-using Cipher = AsconAead128;
 
-constexpr uint64_t kCounters = uint64_t{1} << 48;
+// A MAC of the one cipher that the fuzzers link. The frames are under test here, not the algorithm.
+class Mac : public MacSizes<16, 16> {
+ public:
+  static constexpr CipherUse kUse = CipherUse::AuthModeOnly;
+  using State = OneBlockFrame;
+
+  void setKey(const uint8_t* key) { cipher_.setKey(key); }
+
+  bool authenticate(const uint8_t* message, size_t length, uint8_t* tag, uint8_t tagLength) const {
+    const uint8_t nonce[AsconAead128::kNonceBytes] = {};
+    AsconAead128::State state;
+    cipher_.start(state, nonce);
+    cipher_.absorb(state, message, length, false);
+    cipher_.encrypt(state, tag, tag, 0, tag, tagLength);
+    return true;
+  }
+
+  static void start(State& state, const uint8_t* nonce) { state.setNonce(nonce); }
+
+  void finish(State& state, const uint8_t* payload, uint8_t length, uint8_t* tag,
+              uint8_t tagLength) const {
+    authenticate(state.message, state.setPayload(payload, length), tag, tagLength);
+    state = {};
+  }
+
+ private:
+  AsconAead128 cipher_;
+};
+
+struct Reach {
+  uint64_t lastCounter;  // one less than a power of two
+  uint64_t window;       // how many counters, from the next one on, may verify
+};
 
 template <class Object>
 std::string bytesOf(const Object& object) {
@@ -29,7 +60,8 @@ Message messageAt(const StreamSpec& spec, uint64_t counter) {
   return message;
 }
 
-Frame frameAt(const Key<Cipher>& key, const StreamSpec& spec, uint64_t counter) {
+template <class Cipher, class Spec>
+Frame frameAt(const Key<Cipher>& key, const Spec& spec, uint64_t counter) {
   const uint64_t part = counter % spec.framesPerMessage();
   Sealer<Cipher> sealer(key, spec);
   std::array<Frame, 2> frames = {};
@@ -39,26 +71,26 @@ Frame frameAt(const Key<Cipher>& key, const StreamSpec& spec, uint64_t counter) 
   return frames[part];
 }
 
-}  // namespace
-
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  FuzzedDataProvider input(data, size);
-  const CanId id = {0x123, input.ConsumeBool()};
-  const size_t length = input.ConsumeIntegralInRange(1, 8);
-  const StreamSpec spec(id, length, input.PickValueInArray({Mode::Aead, Mode::NoAd, Mode::Auth}));
-  uint64_t next = input.PickValueInArray<uint64_t>({0, 0xFFF0, 0xFFFFF0, kCounters - 300});
-  Key<Cipher> key;
+template <class Cipher>
+void feed(Key<Cipher>& key, Opener<Cipher>& opener, const Reach& reach, FuzzedDataProvider& input) {
+  const auto spec = opener.spec();
+  uint64_t next = input.PickValueInArray<uint64_t>({0, 0xFFF0, 0xFFFFF0, reach.lastCounter - 299}) &
+                  reach.lastCounter;
   key.set({1, 2, 3});
-  Opener<Cipher> opener(key, spec);
   INVARIANT(opener.begin(next) == Status::Ok);
 
+  bool exhausted = false;  // `next` cannot say so at 64 bits
+  const auto inWindow = [&](uint64_t counter) {
+    return !exhausted && counter >= next && counter - next < reach.window;
+  };
   while (input.remaining_bytes() != 0) {
     if (input.ConsumeBool()) {
       opener.prepare();
     }
-    // Around the next counter, the window's far end, and a whole window back.
-    const int64_t ahead = input.PickValueInArray({0, 0, 100, 255, -256});
-    const uint64_t counter = (next + ahead + input.ConsumeIntegralInRange(-4, 4)) % kCounters;
+    // Around the next counter, the window's far end, and 256 back.
+    const int ahead = input.PickValueInArray({0, 0, 100, static_cast<int>(reach.window), -256});
+    const uint64_t counter =
+        (next + ahead + input.ConsumeIntegralInRange(-4, 4)) & reach.lastCounter;
     const Frame genuine = frameAt(key, spec, counter);
     const Frame frame = fuzz::altered(genuine, input);
     const std::string before = bytesOf(opener);
@@ -71,20 +103,57 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (!fuzz::same(frame, genuine) && verified) {
       // One frame in 16.8 million has the right tag by luck, but never a sealed body with another.
       const uint64_t taken = opener.nextCounter().value() - 1;
-      INVARIANT(taken >= next && taken < next + 255 && frame.id == id && !frame.remote);
+      INVARIANT(inWindow(taken) && frame.id == spec.id && !frame.remote);
       const Frame sealed = frameAt(key, spec, taken);
       INVARIANT(frame.dlc == sealed.dlc);
-      INVARIANT(std::memcmp(frame.data, sealed.data, frame.dlc - 4) != 0 ||
+      INVARIANT(std::memcmp(frame.data, sealed.data, frame.dlc - spec.tagBytes - 1) != 0 ||
                 fuzz::same(frame, sealed));
-      return 0;
+      return;
     }
-    INVARIANT(verified == (fuzz::same(frame, genuine) && counter >= next && counter < next + 255));
-    const bool whole = verified && (length <= 4 || (counter % 2 == 1 && counter == next));
+    INVARIANT(verified == (fuzz::same(frame, genuine) && inWindow(counter)));
+    const bool whole =
+        verified && (spec.framesPerMessage() == 1 || (counter % 2 == 1 && counter == next));
     INVARIANT((status == Status::Ok) == whole);
     INVARIANT(bytesOf(message) == bytesOf(whole ? messageAt(spec, counter) : Message()));
     INVARIANT(verified || bytesOf(opener) == before);
-    next = verified ? counter + 1 : next;
+    if (verified) {
+      next = counter + 1;
+      exhausted = counter == reach.lastCounter;
+    }
     INVARIANT(opener.nextCounter().value() == next);
   }
+}
+
+template <class Cipher>
+void feedOwnFrames(const CanId& id, FuzzedDataProvider& input) {
+  const size_t tagBytes =
+      input.ConsumeIntegralInRange<size_t>(3, detail::LongestTag<Cipher>::kValue);
+  const size_t length = input.ConsumeIntegralInRange<size_t>(1, 2 * (7 - tagBytes));
+  const Mode mode = input.PickValueInArray({Mode::Aead, Mode::NoAd, Mode::Auth});
+  Key<Cipher> key;
+  Opener<Cipher> opener(
+      key, StreamSpec(id, length, IsMac<Cipher>::kValue ? Mode::Auth : mode, tagBytes));
+  feed(key, opener, {(uint64_t{1} << 48) - 1, 255}, input);
+}
+
+void feedSecOc(const CanId& id, FuzzedDataProvider& input) {
+  const size_t length = input.ConsumeIntegralInRange(1, 4);
+  const size_t bits = input.ConsumeIntegralInRange(8, 64);
+  const uint8_t attempts = input.ConsumeIntegralInRange(1, 3);
+  Key<SecOc<Mac>> key;
+  Opener<SecOc<Mac>> opener(key, SecOcSpec(id, 0x456, length, bits));
+  opener.setAttempts(attempts);
+  feed(key, opener, {~uint64_t{0} >> (64 - bits), uint64_t{256} * attempts}, input);
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  FuzzedDataProvider input(data, size);
+  const CanId id = {0x123, input.ConsumeBool()};
+  const auto feedOneKind =
+      input.PickValueInArray({feedOwnFrames<AsconAead128>, feedOwnFrames<LongTags<AsconAead128>>,
+                              feedOwnFrames<LongTags<Mac>>, feedSecOc});
+  feedOneKind(id, input);
   return 0;
 }
