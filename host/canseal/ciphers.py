@@ -1,11 +1,13 @@
 """The ciphers and plain MACs, read from the library's catalogues."""
 
+import difflib
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum
 
 from canseal.paths import project_root
-from canseal.protocol import AUTH_MODE, MODES
+from canseal.protocol import AUTH_MODE, MODES, SECOC_CIPHER
 
 _ENTRY = re.compile(
     r'^\s*(CIPHER|MAC)\((\w+),\s*"([a-z0-9-]+)",\s*(\d+),\s*"([\w-]+)",\s*(\w+),\s*"([^"]*)"\)',
@@ -70,3 +72,13 @@ def catalogue() -> dict[str, Cipher]:
         for macro, cpp_class, name, key_bytes, family, use, caveat in entries
     ]
     return {cipher.name: cipher for cipher in (*ciphers, NO_CIPHER)}
+
+
+def hint(unknown: str, known: Collection[str]) -> str:
+    """Ends the refusal of a name. Spelling alone would take `cmac` for `macs`."""
+    if unknown.startswith("secoc"):
+        return f"SecOC is a profile, and its keys are for {SECOC_CIPHER}"
+    holders = [name for name in known if unknown in name.split("-")]
+    alike = holders if len(holders) == 1 else difflib.get_close_matches(unknown[:100], known, n=1)
+    guess = f"did you mean {alike[0]}? " if alike else ""
+    return f"{guess}`canseal ciphers` lists them"

@@ -12,8 +12,8 @@ from cantools.database.can.formats.arxml import AutosarMessageSpecifics, Autosar
 
 from canseal.bus import RejectedFrameError, SecOcStream
 from canseal.errors import CanSealError
-from support import mac_models
 from support.frame_model import TEST_KEY
+from support.macs.independent import TAGS
 from support.tool import ROOT
 from support.traffic import CMAC, write_key
 
@@ -44,7 +44,7 @@ def test_cantools_and_the_library_accept_each_others_frames(length):
             stream = SecOcStream(key, 0x123, data_id, length=length, freshness_bits=bits)
             peer = (
                 described(length, data_id, bits),
-                lambda _, covered, __, key=key: mac_models.TAGS[CMAC](key, covered),
+                lambda _, covered, __, key=key: TAGS[CMAC](key, covered),
             )
             for value in (0, (1 << bits) - 1, rng.getrandbits(bits)):
                 ours = bytes(stream.seal(payload, value).data)
@@ -114,5 +114,18 @@ def test_bad_arguments_are_named(tmp_path):
     ):
         with pytest.raises(CanSealError, match=cause):
             call()
-    with pytest.raises(TypeError):
-        stream.seal(4, 0)
+    for call in (
+        lambda: stream.seal(4, 0),
+        lambda: stream.seal(b"Test", 1.0),
+        lambda: stream.receiver(1.5),
+        lambda: SecOcStream(TEST_KEY, 0x123, 1.0),
+    ):
+        with pytest.raises(TypeError):
+            call()
+
+
+@pytest.mark.parametrize("text", [TEST_KEY.hex(), TEST_KEY.hex(" ").upper(), f"0x{TEST_KEY.hex()}"])
+def test_a_key_in_hex_is_refused_and_not_shown(text):
+    with pytest.raises(CanSealError, match="fromhex") as refusal:
+        SecOcStream(text, 0x123, 1)
+    assert text not in str(refusal.value)

@@ -6,9 +6,10 @@ import pytest
 
 from canseal.ciphers import NO_CIPHER, catalogue
 from canseal.native import library
-from support import mac_models, tool
+from support import tool
 from support.frame_model import KINDS, TEST_KEY
 from support.macs.families import MACS
+from support.macs.independent import MODELS
 from support.traffic import ASCON, STREAM, Sender, write_key
 
 SECOC = ("--profile", "secoc-1", "--data-id", 1)
@@ -25,14 +26,14 @@ def test_the_example_of_the_secoc_page(run):
     assert run("seal", *STREAM, *options, "54657374").stdout == "123#54657374015D32B0\n"
 
 
-@pytest.mark.parametrize("name", mac_models.MODELS)
+@pytest.mark.parametrize("name", MODELS)
 def test_the_models_give_the_published_tags(name):
     (mac,) = (each for each in MACS if each.name == name)
     vectors = [{part: bytes.fromhex(text) for part, text in v.items()} for v in mac.published]
     short = [each for each in vectors if len(each["message"]) <= 16]
     assert len(short) >= 2
     for each in short:
-        assert mac_models.MODELS[name](each["key"], each["message"]).startswith(each["tag"])
+        assert MODELS[name](each["key"], each["message"]).startswith(each["tag"])
 
 
 @pytest.mark.parametrize("tag_bytes", range(3, 7))
@@ -105,6 +106,8 @@ def test_every_cipher_opens_what_it_seals_and_nothing_else(run, decode, cipher, 
         (("--cipher", "ascon-80pq", "01"), "20 bytes, not 16"),
         (("--cipher", "none", "01"), "protects nothing"),
         (("--cipher", "xodyak", "01"), "did you mean xoodyak"),
+        (("--cipher", "cmac", "01"), "did you mean aes-128-cmac?"),
+        (("--cipher", "secoc-1", "01"), "SecOC is a profile, and its keys are for aes-128-cmac"),
         (("--id", "0x800", "01"), "11 bits"),
         (("--id", "123", "01"), "such as 0x123"),
         (("--key-file", "bus.key", "01"), "either --key-file"),
@@ -121,6 +124,22 @@ def test_a_key_file_serves_only_its_cipher(run, tmp_path):
     options = ("--key-file", write_key(tmp_path / "key"), "--id", "0x1", "--counter", 0)
     assert "not for xoodyak" in tool.cause_of(run("seal", *options, "--cipher", "xoodyak", "01"))
     assert "not for aes-128-cmac" in tool.cause_of(run("seal", *options, *SECOC, "01"))
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "harm"),
+    [
+        (ASCON, "aead", "gives payloads away"),
+        ("aes-128-gcm", "auth", "can let others forge frames"),
+        ("poly1305", "auth", "can let others forge frames"),
+        ("chaskey-12", "auth", "is no longer fresh"),
+    ],
+)
+def test_a_key_that_nodes_use_brings_a_warning(run, tmp_path, name, mode, harm):
+    path = write_key(tmp_path / "key", name, bytes(range(catalogue()[name].key_bytes)))
+    path.write_text(f"{path.read_text()}[[given]]\nnode = 1\nepoch = 1\n")
+    result = run("seal", "--key-file", path, "--id", "0x1", "--mode", mode, "--counter", 0, "01")
+    assert f"a counter that one also uses {harm}" in result.stderr
 
 
 def test_a_missing_compiler_is_named(monkeypatch, tmp_path):

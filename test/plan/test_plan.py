@@ -4,14 +4,16 @@ import json
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
-from canseal import network
+from canseal import network, simulator
 from canseal.boards import BOARDS
 from canseal.ciphers import catalogue
 from canseal.cli import plan
+from canseal.firmware.project import Project
 from canseal.plan import costs, frames
 from support.tool import CANSEAL, ROOT
 
@@ -147,7 +149,16 @@ def test_a_mac_needs_no_mode_and_is_said_to_hide_nothing(cart, tmp_path):
     battery = (10 * cycles["standard"][0] + cycles["extended"][0] / 0.8) / 16e6
     assert by_name(found["nodes"])["Battery"]["cpu_load"] == pytest.approx(battery, rel=1e-4)
     assert (found["mode"], found["fits"]) == ("auth", True)
-    assert "chaskey-12 is a plain MAC and hides nothing" in run(*options).stdout
+    text = run(*options).stdout
+    assert "chaskey-12 is a plain MAC and hides nothing" in text
+    assert re.search(r"met by \d+ ciphers in auth mode: ", text)
+
+
+def test_results_of_macs_alone_bring_no_verdict_on_ciphers(cart, own_results):
+    table = own_results[own_results.index("--results") + 1] / "frames.csv"
+    table.write_text(table.read_text().replace("ascon-aead128,aead", "blake3,auth"))
+    text = run(cart(), *own_results, "--cipher", "blake3", "--cpu-budget", 50).stdout
+    assert "\nEvery budget is met by 1 plain MAC: blake3." in text
 
 
 def test_macs_are_compared_but_never_offered_as_ciphers(cart):
@@ -198,6 +209,19 @@ def test_tinyjambu_is_charged_its_further_permutation(cart):
     options = (cart(), "--cipher", "tinyjambu-128", "--secure", "Torque")
     short, long = (planned(*options, "--tag-bytes", tag)["cpu_load"] for tag in (3, 5))
     assert long > 1.3 * short
+
+
+def test_the_allowances_for_longer_tags_cover_the_firmware():
+    mega = BOARDS["mega"]
+    image = Project(mega, Path(__file__).parent / "sketches" / "LongTagCycles").build()
+    lines = [line.text.split() for line in simulator.run([simulator.Node(mega, image)], 0.2)]
+    assert [len(line) for line in lines] == [9] * 4
+    for name, *printed in lines:
+        seals, opens = ([int(each) for each in printed[call::2]] for call in (0, 1))
+        for usual, *longer in (seals, opens):
+            for tag_bytes, cycles in enumerate(longer, 4):
+                allowance = costs.long_tag_cycles(catalogue()[name], tag_bytes)
+                assert 0 < cycles <= usual + allowance, (name, tag_bytes)
 
 
 def test_messages_too_long_for_the_tag_are_reported(cart):

@@ -3,8 +3,9 @@
 import functools
 from dataclasses import dataclass
 
-from support import ascon_model, mac_models
-from support.frame_model import KINDS, MAC_KIND, TEST_KEY
+from support import ascon_model, frame_model
+from support.frame_model import KINDS, TEST_KEY, marked
+from support.macs import independent
 
 EPOCH = 1 << 24
 STREAM = ("--key", TEST_KEY.hex(), "--id", "0x123")  # the options for a default Sender
@@ -51,11 +52,11 @@ class Sender:
     def sync(self, counter, node=0, prefix=0xFE):
         challenge, kind = bytes([node, 0, 0, 1 if node else 0]), 0x82 if node else 0x80
         if self.cipher == ASCON:
-            associated = challenge + bytes([KINDS[self.mode] + self._mark, self.length])
+            associated = challenge + bytes([marked(KINDS[self.mode], self.tag_bytes), self.length])
             tag = _encrypt(self.key, self._nonce(kind, 8, counter) + bytes(4), associated, b"")
         else:
-            nonce = self._nonce(kind, self.length + self._mark, counter)
-            tag = mac_models.frame_tag(self.cipher, self.key, nonce, challenge)
+            nonce = self._nonce(kind, marked(self.length, self.tag_bytes), counter)
+            tag = independent.frame_tag(self.cipher, self.key, nonce, challenge)
         data = counter.to_bytes(6, "big") + challenge[1:] + tag[:7]
         address = (
             prefix << 21 | (self.can_id if self.channel is None else self.channel) << 10 | node
@@ -63,32 +64,20 @@ class Sender:
         halves = ((1, data[:8]), (2, data[8:]))
         return [f"{address | part << 8:08X}#{half.hex().upper()}" for part, half in halves]
 
-    @property
-    def _mark(self):
-        return 16 * (self.tag_bytes - 3)
-
     def _settings(self):
         """A MAC's mode is left to the default."""
         mode = ("--mode", self.mode) if self.cipher == ASCON else ()
         return ("--cipher", self.cipher, "--tag-bytes", self.tag_bytes, *mode)
 
     def _nonce(self, kind, size, counter):
-        identifier = (self.can_id | self.extended << 31).to_bytes(4, "little")
-        return identifier + bytes([kind, size]) + counter.to_bytes(6, "big")
+        return frame_model.nonce(self.can_id, self.extended, kind, size, counter)
 
     def _seal(self, counter, body):
-        dlc = len(body) + self.tag_bytes + 1
+        identifier, size = (self.can_id, self.extended), self.tag_bytes
         if self.cipher == ASCON:
-            header = bytes([0, dlc]) + self.can_id.to_bytes(4 if self.extended else 2, "little")
-            nonce = self._nonce(KINDS[self.mode] + self._mark, dlc, counter) + bytes(4)
-            if self.mode == "auth":
-                sealed = body + _encrypt(self.key, nonce, body + header, b"")
-            else:
-                sealed = _encrypt(self.key, nonce, header if self.mode == "aead" else b"", body)
-        else:
-            nonce = self._nonce(MAC_KIND + self._mark, dlc, counter)
-            sealed = body + mac_models.frame_tag(self.cipher, self.key, nonce, body)
-        return sealed[: dlc - 1] + bytes([counter % 256])
+            return frame_model.seal(self.key, *identifier, self.mode, counter, body, _encrypt, size)
+        tag_of = functools.partial(independent.frame_tag, self.cipher, self.key)
+        return frame_model.seal_with_mac(*identifier, counter, body, tag_of, size)
 
 
 @dataclass
@@ -106,7 +95,7 @@ class SecOcSender(Sender):
     def _seal(self, counter, body):
         size, spare = (self.freshness_bits + 7) // 8, -self.freshness_bits % 8
         covered = self.data_id.to_bytes(2, "big") + body + (counter << spare).to_bytes(size, "big")
-        return body + bytes([counter % 256]) + mac_models.TAGS[CMAC](self.key, covered)[:3]
+        return body + bytes([counter % 256]) + independent.TAGS[CMAC](self.key, covered)[:3]
 
 
 def candump(frames):

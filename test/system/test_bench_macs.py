@@ -13,7 +13,7 @@ from canseal.errors import CanSealError
 from canseal.firmware.image_size import ImageSize
 from support import frame_model
 from support.ciphers.sketch_room import SKETCH_STACK_BYTES, UNO_RAM_BYTES
-from support.macs.independent import TAGS
+from support.macs.independent import SHORT_TAGS
 from support.tool import ROOT, canseal, cause_of, rows, succeed
 
 MACS = [each.name for each in catalogue().values() if each.is_mac]
@@ -36,7 +36,7 @@ def test_kmac256_on_an_uno_in_frames_and_in_memory(tmp_path):
     assert [(row["mode"], row["ok"]) for row in frames] == [("auth", "1")] * 4
 
     def tag_of(nonce, payload):
-        return TAGS["kmac256"](bytes(range(32)), nonce + payload)
+        return SHORT_TAGS["kmac256"](bytes(range(32)), nonce + payload)
 
     for row in frames:
         sealed = frame_model.seal_with_mac(0x12345678, True, int(row["counter"]), b"Test", tag_of)
@@ -65,13 +65,13 @@ def test_a_named_mode_that_encrypts_is_skipped_for_a_mac(tmp_path):
     assert not (tmp_path / "macs.csv").exists()
 
 
-@pytest.mark.parametrize("name", TAGS)
-def test_the_known_tags_are_those_of_independent_libraries(name):
+@pytest.mark.parametrize("name", MACS)
+def test_the_known_tags_are_those_of_independent_code(name):
     mac = catalogue()[name]
     digests = []
     for length in (8, 16):
         digest = 0x811C9DC5
-        for byte in TAGS[name](bytes(range(mac.key_bytes)), bytes(range(length))):
+        for byte in SHORT_TAGS[name](bytes(range(mac.key_bytes)), bytes(range(length))):
             digest = (digest ^ byte) * 0x01000193 % 2**32
         digests.append(f"0x{digest:08X}")
     header = (ROOT / "sketches" / "common" / "bench_mac_inputs.h").read_text()

@@ -1,8 +1,10 @@
 """SecOC frames under the application's own freshness values. Nothing here does I/O on a bus."""
 
+import re
 import threading
 from collections.abc import Callable
 from functools import partial
+from operator import index
 from os import PathLike
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from canseal.native.network_streams import key_in
 from canseal.native.spec import Key, SecOc, Spec
 from canseal.protocol import AUTH_MODE, BODY_BYTES, DEFAULT_FRESHNESS_BITS, SECOC_CIPHER
 
+_HEX_KEY = re.compile(r"\s*(0x)?([0-9a-f]{2}[\s:]*){16}", re.IGNORECASE)
 _Open = Callable[[bytes, int, bool], tuple[str, bytes]]
 
 
@@ -43,29 +46,28 @@ class SecOcStream:
         freshness_bits: int = DEFAULT_FRESHNESS_BITS,
         extended: bool = False,
     ) -> None:
-        secoc = SecOc(data_id, freshness_bits)
-        self._spec = Spec(can_id, extended, length, AUTH_MODE, secoc=secoc)
-        if isinstance(key, bytes | bytearray):
-            self._key = Key(catalogue()[SECOC_CIPHER], bytes(key))
-        else:
-            self._key = key_in(key_file.read(Path(key)), [SECOC_CIPHER])
+        secoc = SecOc(index(data_id), index(freshness_bits))
+        self._spec = Spec(index(can_id), extended, index(length), AUTH_MODE, secoc=secoc)
+        self._key = _key_from(key)
         streams.prepare(self._key, self._spec)
 
     def seal(self, payload: bytes | bytearray, freshness: int) -> can.Message:
         # A plain bytes() would make zeros of a number.
-        (frame,) = streams.seal(self._key, self._spec, freshness, bytes(memoryview(payload)))
+        data = bytes(memoryview(payload))
+        (frame,) = streams.seal(self._key, self._spec, index(freshness), data)
         return can.Message(
             arbitration_id=frame.can_id, is_extended_id=frame.extended, data=frame.data
         )
 
     def open(self, message: can.Message, freshness: int) -> bytes:
         """The payload, if it verifies under exactly this value. It does not notice a replay."""
-        under_value = partial(streams.open_secoc, self._key, self._spec, freshness)
+        under_value = partial(streams.open_secoc, self._key, self._spec, index(freshness))
         return _payload(self._spec, message, under_value)
 
     def receiver(self, first: int, attempts: int = 1) -> "SecOcReceiver":
         """It accepts values from `first` on, and tries a frame under `attempts` of them."""
-        return SecOcReceiver(self._spec, streams.Opener(self._key, self._spec, first, attempts))
+        opener = streams.Opener(self._key, self._spec, index(first), index(attempts))
+        return SecOcReceiver(self._spec, opener)
 
 
 class SecOcReceiver:
@@ -85,6 +87,15 @@ class SecOcReceiver:
         """The payload. A rejected frame changes nothing."""
         with self._turn:
             return _payload(self._spec, message, self._opener.open)
+
+
+def _key_from(source: bytes | bytearray | str | PathLike[str]) -> Key:
+    if isinstance(source, bytes | bytearray):
+        return Key(catalogue()[SECOC_CIPHER], bytes(source))
+    # The error for a missing file would put the key into the application's log.
+    if isinstance(source, str) and _HEX_KEY.fullmatch(source) and not Path(source).exists():
+        raise CanSealError("a text is the path of a key file: give a key as bytes.fromhex(...)")
+    return key_in(key_file.read(Path(source)), [SECOC_CIPHER])
 
 
 def _payload(spec: Spec, message: can.Message, open_frame: _Open) -> bytes:

@@ -110,7 +110,7 @@ def command(
         check_ports(sender, receiver)
         rig = rigs.Rig(board, (sender, receiver), stack=stack)
     else:
-        raise CanSealError("give either --sim, or both --sender PORT and --receiver PORT")
+        raise CanSealError("give either --sim, --native, or both --sender PORT and --receiver PORT")
 
     journal = _claim(out, _conditions(rig, plan), overwrite=overwrite, resume=resume)
     with recording(plan, out, journal, len(ciphers)) as (experiment, tell):

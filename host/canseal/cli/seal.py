@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from canseal.ciphers import Cipher, Use
 from canseal.cli import values
 from canseal.cli.keygen import warn
 from canseal.cli.stream_options import NUMBER, StreamOptions, stream_options
@@ -31,7 +32,15 @@ def command(payload: bytes, counter: int, **given: Any) -> None:
     key, spec = options.stream(len(payload))
     frames = streams.seal(key, spec, counter, payload)
     if options.key_path is not None and key_file.read(options.key_path).given:
-        harm = "is no longer fresh" if spec.mode == AUTH_MODE else "gives payloads away"
+        harm = _harm_of_reuse(key.cipher, spec.mode)
         warn(f"nodes use the key in {options.key_path}: a counter that one also uses {harm}")
     for frame in frames:
         click.echo(str(frame))
+
+
+def _harm_of_reuse(cipher: Cipher, mode: str) -> str:
+    """A cipher's tag needs a new nonce even where it hides nothing, and so does Poly1305's."""
+    if mode != AUTH_MODE:
+        return "gives payloads away"
+    needs_nonce = not cipher.is_mac or cipher.use is Use.BENCHMARK_ONLY
+    return "can let others forge frames" if needs_nonce else "is no longer fresh"

@@ -1,6 +1,5 @@
 """The kinds of value that options take."""
 
-import difflib
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,7 +8,7 @@ import click
 
 from canseal.bench.plan import STUDY_BITRATES
 from canseal.boards import BOARDS, Board
-from canseal.ciphers import NO_CIPHER, Cipher, catalogue
+from canseal.ciphers import NO_CIPHER, Cipher, catalogue, hint
 from canseal.errors import CanSealError
 
 CRYSTALS_MHZ = (8, 16, 20)
@@ -71,9 +70,7 @@ def ciphers_named(names: Sequence[str]) -> list[Cipher]:
     known = {cipher.name: [cipher] for cipher in ciphers}
     known |= {name: list(filter(belongs, ciphers)) for name, belongs in GROUPS.items()}
     if unknown := [name for name in names if name not in known]:
-        alike = difflib.get_close_matches(unknown[0], known, n=1)
-        hint = f"did you mean {alike[0]}? " if alike else ""
-        raise CanSealError(f"there is no cipher {unknown[0]!r}: {hint}`canseal ciphers` lists them")
+        raise CanSealError(f"there is no cipher {unknown[0]!r}: {hint(unknown[0], known)}")
     return list(dict.fromkeys(cipher for name in names for cipher in known[name]))
 
 

@@ -1,6 +1,5 @@
 """The key file of docs/keys.md. No message quotes its text, since any part may be the key."""
 
-import difflib
 import hashlib
 import os
 import re
@@ -16,7 +15,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from canseal import saved_text
-from canseal.ciphers import NO_CIPHER, Cipher, catalogue
+from canseal.ciphers import NO_CIPHER, Cipher, catalogue, hint
 from canseal.errors import CanSealError
 from canseal.keys import private_files
 from canseal.paths import cache_dir
@@ -130,9 +129,7 @@ class _Parser:
         known = {each.name: each for each in catalogue().values() if each != NO_CIPHER}
         wanted = str(name).strip().lower()
         if wanted not in known:
-            alike = difflib.get_close_matches(wanted[:100], known, n=1)
-            hint = f"did you mean {alike[0]}? " if alike else ""
-            raise self._fault("cipher", f"no such cipher: {hint}`canseal ciphers` lists them")
+            raise self._fault("cipher", f"no such cipher: {hint(wanted, known)}")
         return known[wanted]
 
     def _key(self, digits: object, cipher: Cipher) -> bytes:

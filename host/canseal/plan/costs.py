@@ -19,10 +19,15 @@ FORMAT = 1
 FILE_NAME = "costs.toml"
 RAM_BYTES = {"uno": 2048, "mega": 8192, "nano-every": 6144}
 
-# Allowances, since `bench` times only the default tag. TinyJAMBU leaves its fast path for a shorter
-# body, and takes one more permutation for a tag's fifth byte.
+# Allowances, since `bench` times only the default tag. Some families leave their fast path for a
+# shorter body, and TinyJAMBU takes one more permutation for a tag's fifth byte.
 _LONG_TAG_CYCLES = 200
-_LONG_TAG_CYCLES_OF_FAMILY = {"tinyjambu": {4: 700, 5: 2_100, 6: 2_100}}
+_LONG_TAG_CYCLES_OF_FAMILY = {
+    "aes_cmac": {5: 300, 6: 300},
+    "grain": {4: 600},
+    "schwaemm": {4: 400, 5: 400, 6: 400},
+    "tinyjambu": {4: 750, 5: 2_200, 6: 2_200},
+}
 
 # Cycles to seal and to open one frame, by mode and then by kind of identifier.
 Cycles = Mapping[str, Mapping[str, tuple[int, int]]]

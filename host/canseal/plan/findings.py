@@ -63,22 +63,25 @@ def fitting(plan: Plan) -> str:
     """MACs stand apart, so that nobody takes the quickest for one that encrypts."""
     if not plan.alternatives:
         return "No message is secured."
-    ciphers = _fitting([each for each in plan.alternatives if not each.cipher.is_mac], "cipher")
+    ciphers = [each for each in plan.alternatives if not each.cipher.is_mac]
     macs = [each for each in plan.alternatives if each.cipher.is_mac]
+    # Choosing a MAC puts the ciphers in auth mode too, where they are cheaper.
+    of_ciphers = _fitting(ciphers, "cipher", " in auth mode" if plan.chosen.cipher.is_mac else "")
     if all(each.cpu is None for each in macs):
-        return ciphers
-    return f"{ciphers} {_fitting(macs, 'plain MAC')} A plain MAC hides nothing."
+        return of_ciphers
+    of_macs = f"{_fitting(macs, 'plain MAC')} A plain MAC hides nothing."
+    return of_macs if all(each.cpu is None for each in ciphers) else f"{of_ciphers} {of_macs}"
 
 
-def _fitting(outcomes: Sequence[Outcome], kind: str) -> str:
+def _fitting(outcomes: Sequence[Outcome], kind: str, condition: str = "") -> str:
     if fit := [each.cipher.name for each in outcomes if each.fits]:
-        return f"Every budget is met by {counted(len(fit), kind)}: {named(fit)}."
+        return f"Every budget is met by {counted(len(fit), kind)}{condition}: {named(fit)}."
     best = next(each for each in outcomes if "tag" not in each.breaks)
     if best.cpu is None:
         return f"Without CPU figures, no {kind} can be said to fit."
     return (
-        f"No {kind} with CPU figures meets every budget. The quickest, {best.cipher.name}, adds "
-        f"{best.cpu:.1%} to the busiest node."
+        f"No {kind} with CPU figures meets every budget{condition}. The quickest, "
+        f"{best.cipher.name}, adds {best.cpu:.1%} to the busiest node."
     )
 
 
@@ -90,7 +93,10 @@ def forgery(plan: Plan) -> str:
     if plan.chosen.cipher.use is Use.BENCHMARK_ONLY:
         caveat = " This cipher is weaker than that."
     elif odds.tag_bytes > _LONGEST_TAG_AGAINST_REPLAYS:
-        caveat = f" Against replays, {_LONGEST_TAG_AGAINST_REPLAYS} bytes of tag do as well."
+        caveat = (
+            " A request's tag does not grow with it, so against replays this is no better than "
+            f"a {_LONGEST_TAG_AGAINST_REPLAYS}-byte tag."
+        )
     return (
         f"A guessed tag passes once in {odds.possible_tags:,} tries. At {GUESSES_PER_SECOND} "
         f"guesses a second on {counted(odds.receivers, 'receiving node')}, one frame is forged "
