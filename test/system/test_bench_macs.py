@@ -106,10 +106,16 @@ def test_the_native_test_refuses_a_wrong_tag():
     [
         ("--sim", "does not go with --sim"),
         ("--cipher blake3,xoodyak", "xoodyak is not one"),
-        ("--overwrite", "holds the boards' frames"),
+        ("--overwrite", "holds the boards' results"),
     ],
 )
 def test_native_refuses_what_it_cannot_do(options, cause, tmp_path):
     (tmp_path / "frames.csv").write_text("source\nsim\n")
     assert cause in cause_of(canseal("bench", "--native", *options.split(), "--out", tmp_path))
     assert [each.name for each in tmp_path.iterdir()] == ["frames.csv"]
+
+
+def test_native_keeps_out_of_a_run_that_can_be_resumed(tmp_path):
+    (tmp_path / "progress.json").write_text("{}")
+    result = canseal("bench", "--native", "--overwrite", "--out", tmp_path)
+    assert "holds the boards' results" in cause_of(result)

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
+from canseal.bench.journal import JOURNAL
 from canseal.bench.native import measure_natively
 from canseal.cli import values
 from canseal.cli.display import publish
@@ -30,9 +31,9 @@ def run(cipher_names: Sequence[str], jobs: int, out: Path, *, overwrite: bool) -
     macs = values.ciphers_named(["macs" if name == "all" else name for name in names])
     if others := [each.name for each in macs if not each.is_mac]:
         raise CanSealError(f"--native measures MACs, and {others[0]} is not one: try --cipher macs")
-    if directory.holds_frames(out):
+    if directory.holds_frames(out) or (out / JOURNAL).exists():  # --resume would undo it
         raise CanSealError(
-            f"{out} holds the boards' frames, which --native never replaces: choose another "
+            f"{out} holds the boards' results, which --native never replaces: choose another "
             "--out, and give `canseal report` both folders"
         )
     directory.claim(out, overwrite=overwrite)
