@@ -18,7 +18,7 @@ MISTAKES = {
     "long tags around SecOC": ("int n = sizeof(Sealer<LongTags<SecOcProfile1>>);", "by itself"),
     "AuthOnly around SecOC": ("int n = sizeof(Opener<AuthOnly<SecOcProfile1>>);", "by itself"),
     "long tags inside SecOC": ("Key<SecOc<LongTags<Aes128Cmac>>> key;", "has a 3-byte tag"),
-    "a one-time MAC in SecOC": ("Key<SecOc<AcceptWeakTag<portable::Poly1305>>> key;", "may serve"),
+    "a one-time MAC in SecOC": ("Key<SecOc<AcceptWeakTag<Poly1305Mac>>> key;", "may serve"),
     "a cipher in SecOC": ("Key<SecOc<AsconAead128>> key;", "needs a plain MAC"),
     "an engine for a MAC": (ENGINE, "would not make a plain MAC's frames"),
     "an outbox without its node's wrapper": (STREAM.format("Outbox"), "exactly its Node's cipher"),
@@ -39,6 +39,6 @@ def test_an_error_names_the_mistake(mistake):
     assert sentence in errors(code)
 
 
-def test_a_sketch_may_have_a_global_named_cmac():
-    """As in the AES_CMAC library's examples."""
-    assert errors("int cmac; int read() { return cmac; }") == ""
+def test_a_sketch_may_use_other_libraries_names():
+    """Crypto's class, and the global of the AES_CMAC library's examples."""
+    assert errors("struct Poly1305 {}; Poly1305 cmac; void* find() { return &cmac; }") == ""

@@ -47,7 +47,7 @@
   MAC(Blake2s, "blake2s", 32, "blake", AuthModeOnly, "") \
   MAC(Blake3, "blake3", 32, "blake", AuthModeOnly, "") \
   MAC(Kmac256, "kmac256", 32, "kmac", AuthModeOnly, "") \
-  MAC(Poly1305, "poly1305", 32, "poly1305", BenchmarkOnly, "a short tag is weaker than its length") \
+  MAC(Poly1305Mac, "poly1305", 32, "poly1305", BenchmarkOnly, "a short tag is weaker than its length") \
   /* end of the catalogue */
 // clang-format on
 

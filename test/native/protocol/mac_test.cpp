@@ -38,7 +38,7 @@ TEST_CASE("a MAC seals a payload that lies in the frame") {
 }
 
 TEST_CASE_TEMPLATE("a MAC refuses a mode that promises secrecy", Mac, Aes128Cmac,
-                   LongTags<Aes128Cmac>, AcceptWeakTag<Poly1305>, AuthOnly<AsconMac>) {
+                   LongTags<Aes128Cmac>, AcceptWeakTag<Poly1305Mac>, AuthOnly<AsconMac>) {
   Key<Mac> key;
   key.set({});
   for (const Mode mode : {Mode::Aead, Mode::NoAd}) {

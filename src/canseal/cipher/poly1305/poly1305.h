@@ -72,10 +72,10 @@ class Mac : public MacSizes<kKeyBytes, kBlockBytes> {
 
 }  // namespace poly1305
 
-using Poly1305 = poly1305::Mac<chacha20::Block, poly1305::Field>;
+using Poly1305Mac = poly1305::Mac<chacha20::Block, poly1305::Field>;
 
 namespace portable {
-using Poly1305 = poly1305::Mac<chacha20::PortableBlock, poly1305::PortableField>;
+using Poly1305Mac = poly1305::Mac<chacha20::PortableBlock, poly1305::PortableField>;
 }  // namespace portable
 
 }  // namespace canseal
