@@ -29,6 +29,8 @@ CYCLE_BUDGETS = {
     "chaskey-12/3": 1_850,
     "chaskey-12/4": 1_900,
     "chaskey-12/6": 2_000,
+    "aes-128-cmac/4": 3_100,
+    "aes-128-cmac/6": 3_300,
     "secoc-1/3": 3_200,
 }
 

@@ -53,6 +53,8 @@ void setup() {
   measure<Chaskey12>("chaskey-12/3", StreamSpec(id, 4, Mode::Auth));
   measure<LongTags<Chaskey12>>("chaskey-12/4", StreamSpec(id, 3, Mode::Auth, 4));
   measure<LongTags<Chaskey12>>("chaskey-12/6", StreamSpec(id, 1, Mode::Auth, 6));
+  measure<LongTags<Aes128Cmac>>("aes-128-cmac/4", StreamSpec(id, 3, Mode::Auth, 4));
+  measure<LongTags<Aes128Cmac>>("aes-128-cmac/6", StreamSpec(id, 1, Mode::Auth, 6));
   measure<SecOcProfile1>("secoc-1/3", SecOcSpec(id, 0x123));
 }
 
