@@ -14,7 +14,7 @@ template <class Check>
 void forEveryTagAndLength(Check check) {
   for (const Mode mode : {Mode::Aead, Mode::NoAd, Mode::Auth}) {
     for (uint8_t tagBytes = 3; tagBytes <= 6; ++tagBytes) {
-      for (uint8_t length = 1; length <= 2 * (7 - tagBytes); ++length) {
+      for (int length = 1; length <= 2 * (7 - tagBytes); ++length) {
         INFO("mode ", int(mode), ", tag ", int(tagBytes), ", length ", int(length));
         check(StreamSpec(standardId(0x123), length, mode, tagBytes));
       }

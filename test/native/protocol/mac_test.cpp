@@ -7,7 +7,7 @@ namespace {
 TEST_CASE_TEMPLATE("a MAC's frame is the payload, the tag of nonce and payload, and the counter",
                    Mac, Aes128Cmac, AsconPrfShort, LongTags<AsconMac>) {
   for (uint8_t tagBytes = 3; tagBytes <= detail::LongestTag<Mac>::kValue; ++tagBytes) {
-    for (uint8_t length = 1; length <= 7 - tagBytes; ++length) {
+    for (int length = 1; length <= 7 - tagBytes; ++length) {
       Ends<Mac> ends(StreamSpec(extendedId(0x12345678), length, Mode::Auth, tagBytes), 0x0A0B);
       const uint8_t kind = 3 + 16 * (tagBytes - 3);
       const uint8_t dlc = length + tagBytes + 1;
