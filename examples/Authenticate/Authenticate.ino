@@ -4,7 +4,7 @@
 // Without LongTags<>, every tag has 3 bytes and the code is smaller.
 using Cipher = canseal::LongTags<canseal::Chaskey12>;
 
-// Public, so for a first try only. `canseal provision` gives a board a real key: see TwoWay.
+// Public, so for a first try only. For a real key see TwoWay, and give keygen --cipher chaskey-12.
 const uint8_t kTrialKey[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 canseal::Mcp2515 can(10, canseal::Crystal::MHz16);  // CS pin; the number on the module's crystal
