@@ -10,7 +10,7 @@ from canseal.cli.measuring import plan_options, recording
 from canseal.results.directory import claim
 
 
-@click.command("capture")
+@click.command("capture", short_help="Time two boards that already run the benchmark sketches.")
 @click.option("--sender", metavar="PORT", required=True, help="The sender's serial port.")
 @click.option("--receiver", metavar="PORT", required=True, help="The receiver's serial port.")
 @plan_options

@@ -5,7 +5,7 @@ import click
 from canseal.ciphers import NO_CIPHER, catalogue
 
 
-@click.command("ciphers")
+@click.command("ciphers", short_help="List the ciphers and plain MACs.")
 def command() -> None:
     """List the ciphers and plain MACs, with their key sizes, status and caveats."""
     ciphers = list(catalogue().values())

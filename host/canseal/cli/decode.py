@@ -50,7 +50,7 @@ class _Options(StreamOptions):
     frames: int | None
 
 
-@click.command("decode")
+@click.command("decode", short_help="Verify and decrypt a log or a live bus.")
 @click.argument("log", required=False, type=_FILE)
 @stream_options
 @click.option("--length", type=NUMBER, help="Bytes in a message.  [default: one frame's]")

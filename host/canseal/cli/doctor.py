@@ -17,7 +17,7 @@ from canseal.errors import CanSealError
 from canseal.logs.text import counted, printable
 
 
-@click.command("doctor")
+@click.command("doctor", short_help="Check this computer, and two boards' wiring.")
 @click.option("--sender", metavar="PORT", help="The board with the sender sketch.")
 @click.option("--receiver", metavar="PORT", help="The board with the receiver sketch.")
 @click.option("--flash", is_flag=True, help="First replace both boards' sketches with those.")

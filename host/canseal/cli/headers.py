@@ -12,7 +12,7 @@ from canseal.network.headers import headers
 from canseal.results.files import write_all
 
 
-@click.command("headers")
+@click.command("headers", short_help="Write each node's header from a network file.")
 @click.argument("path", metavar="NETWORK", type=click.Path(path_type=Path))
 @click.option(
     "--out", metavar="DIR", required=True, type=click.Path(path_type=Path), help="For the headers."

@@ -15,7 +15,7 @@ from canseal.results.directory import claim, copy_logs
 from canseal.results.files import in_numbered_order
 
 
-@click.command("import")
+@click.command("import", short_help="Make results from saved serial logs.")
 @click.argument("logs", metavar="LOG...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option(
     "--out", metavar="DIR", required=True, type=click.Path(path_type=Path), help="Results folder."

@@ -9,6 +9,7 @@ from canseal.cli import values
 from canseal.errors import CanSealError
 from canseal.keys import key_file, private_files
 from canseal.logs.text import printable
+from canseal.protocol import SECOC_CIPHER
 
 
 def warn(message: str | None) -> None:
@@ -16,9 +17,11 @@ def warn(message: str | None) -> None:
         click.echo(f"warning: {printable(message)}", err=True)
 
 
-@click.command("keygen")
+@click.command("keygen", short_help="Make a random key in a new file.")
 @click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
-@values.cipher_option("The one cipher or MAC that the key serves.")
+@values.cipher_option(
+    f"The one cipher or MAC that the key serves; {SECOC_CIPHER} for SecOC.", metavar="NAME"
+)
 def command(path: Path, cipher_names: tuple[str, ...]) -> None:
     """Make a random key, in a new file that only you can read. The key is never printed."""
     cipher, *others = values.ciphers_named(cipher_names)

@@ -34,7 +34,7 @@ _INTERRUPTED = 130
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="canseal")
 def canseal() -> None:
-    """Benchmark, simulate and report on CAN frames secured by CanSeal."""
+    """Plan, provision, simulate, decode and benchmark a CAN bus secured by CanSeal."""
 
 
 for module in (

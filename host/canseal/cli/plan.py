@@ -54,7 +54,7 @@ def _cipher(name: str) -> Cipher:
     return values.ciphers_named([name.lower()])[0]
 
 
-@click.command("plan")
+@click.command("plan", short_help="Show what securing a DBC file's messages costs.")
 @click.argument("path", metavar="FILE.dbc", type=_PATH)
 @click.option(
     "--bitrate",
@@ -63,12 +63,17 @@ def _cipher(name: str) -> Cipher:
 )
 @values.board_option
 @click.option(
-    "--cipher", type=values.Parsed("name", _cipher), default="ascon-aead128", show_default=True
+    "--cipher",
+    type=values.Parsed("name", _cipher),
+    default="ascon-aead128",
+    show_default=True,
+    help="A cipher or a plain MAC; aes-128-cmac stands for SecOC.",
 )
 @click.option(
     "--mode",
     type=values.Parsed("|".join(MODES), values.one_of(MODES)),
-    help="[default: aead, or auth for a MAC or a cipher that has no other]",
+    help="What is encrypted and what only authenticated.  "
+    "[default: aead, or auth for what cannot encrypt]",
 )
 @click.option(
     "--tag-bytes",
@@ -93,10 +98,18 @@ def _cipher(name: str) -> Cipher:
     help="A message's cycle time, or the least time between its events.",
 )
 @click.option(
-    "--cpu-budget", type=values.Parsed("percent", _budget), default="5", show_default=True
+    "--cpu-budget",
+    type=values.Parsed("percent", _budget),
+    default="5",
+    show_default=True,
+    help="The most load to add to any node.",
 )
 @click.option(
-    "--bus-budget", type=values.Parsed("percent", _budget), default="70", show_default=True
+    "--bus-budget",
+    type=values.Parsed("percent", _budget),
+    default="70",
+    show_default=True,
+    help="The most load on the bus.",
 )
 @click.option(
     "--fd-bitrate",

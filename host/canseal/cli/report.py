@@ -19,7 +19,7 @@ from canseal.results.model import Results
 from canseal.results.report_files import save_report
 
 
-@click.command("report")
+@click.command("report", short_help="Make the report of one run or several.")
 @click.argument(
     "folders", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path)
 )

@@ -13,7 +13,7 @@ from canseal.native import streams
 from canseal.protocol import AUTH_MODE, MESSAGE_BYTES
 
 
-@click.command("seal")
+@click.command("seal", short_help="Print one message's secured frames.")
 @click.argument("payload", metavar="PAYLOAD_HEX", type=values.hex_bytes(1, MESSAGE_BYTES))
 @stream_options
 @click.option(

@@ -22,7 +22,7 @@ from canseal.logs.text import counted, printable
 _FAILURES_SHOWN = 10
 
 
-@click.command("selftest")
+@click.command("selftest", short_help="Check known answers on one board.")
 @click.option("--sim", is_flag=True, help="Run on a simulated board.")
 @click.option("--port", metavar="PORT", help="The board to flash with the self-test.")
 @values.board_option

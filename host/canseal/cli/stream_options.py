@@ -46,7 +46,9 @@ def _number(text: str) -> int:
 NUMBER = values.Parsed("n", _number)
 
 _OPTIONS = (
-    click.option("--key-file", "key_path", type=click.Path(path_type=Path), help="The key."),
+    click.option(
+        "--key-file", "key_path", type=click.Path(path_type=Path), help="From `canseal keygen`."
+    ),
     click.option(
         "--key",
         "secret",
@@ -59,18 +61,21 @@ _OPTIONS = (
         metavar="NAME",
         help="A cipher or a plain MAC.  [default: the key file's, or ascon-aead128]",
     ),
-    click.option("--id", "can_id", type=values.Parsed("0xID", _identifier), help="Identifier."),
+    click.option(
+        "--id", "can_id", type=values.Parsed("0xID", _identifier), help="The CAN identifier."
+    ),
     click.option("--extended", is_flag=True, help="The identifier has 29 bits."),
     click.option(
         "--mode",
         type=values.Parsed("|".join(MODES), values.one_of(MODES)),
-        help=f"[default: {MODES[0]}, or {AUTH_MODE} for what does not encrypt]",
+        help="What is encrypted and what only authenticated.  "
+        f"[default: {MODES[0]}, or {AUTH_MODE} for what cannot encrypt]",
     ),
     click.option(
         "--tag-bytes",
         type=NUMBER,
-        help=f"{DEFAULT_TAG_BYTES} to {MAX_TAG_BYTES}; a frame holds 7 less that many bytes.  "
-        f"[default: {DEFAULT_TAG_BYTES}]",
+        help=f"The tag's length, {DEFAULT_TAG_BYTES} to {MAX_TAG_BYTES}. "
+        f"A frame then holds 7 - N bytes.  [default: {DEFAULT_TAG_BYTES}]",
     ),
     click.option(
         "--profile",

@@ -74,10 +74,18 @@ def ciphers_named(names: Sequence[str]) -> list[Cipher]:
     return list(dict.fromkeys(cipher for name in names for cipher in known[name]))
 
 
-def cipher_option(text: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def cipher_option(
+    text: str, metavar: str | None = None
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
     kind = list_of("name", str.lower)
     return click.option(
-        "--cipher", "cipher_names", type=kind, default="ascon-aead128", show_default=True, help=text
+        "--cipher",
+        "cipher_names",
+        type=kind,
+        metavar=metavar,
+        default="ascon-aead128",
+        show_default=True,
+        help=text,
     )
 
 
