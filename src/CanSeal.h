@@ -1,4 +1,4 @@
-// CanSeal: authenticated encryption inside ordinary 8-byte CAN frames.
+// CanSeal: authentication and encryption inside ordinary 8-byte CAN frames.
 #pragma once
 
 #include "canseal/base/version.h"

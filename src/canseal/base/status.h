@@ -19,7 +19,7 @@
   STATUS(RemoteFrame, "remote-frame", "a remote frame has no tag, so it is never authentic") \
   STATUS(Duplicate, "duplicate", "the frame has the counter of the last accepted one") \
   STATUS(Replay, "replay", "the frame has the tag and counter of one accepted earlier") \
-  STATUS(BadTag, "bad-tag", "forged, stale, or sealed under another key, cipher or mode") \
+  STATUS(BadTag, "bad-tag", "forged, stale, or sealed under another key, cipher or settings") \
   STATUS(BadPin, "bad-pin", "the board has no such chip-select pin") \
   STATUS(NoController, "no-controller", "no MCP2515 answers: check its power, CS, SI, SO and SCK") \
   STATUS(BitRateImpossible, "bit-rate-impossible", "the MCP2515's crystal cannot make this bit rate") \
