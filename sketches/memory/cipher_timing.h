@@ -2,38 +2,17 @@
 #pragma once
 
 #include <bench_console.h>
+#include <bench_message.h>
 
 #include "stack_gauge.h"
 #include "timing.h"
 
 namespace bench {
 
-struct RawMessage {
-  const uint8_t* nonce;
-  const uint8_t* associated;
-  size_t associatedLength;
-  uint8_t* text;
-  size_t length;
-  uint8_t* tag;
-  uint8_t tagLength;
-};
-
-enum class Direction : uint8_t { Encrypt, Decrypt };
-
-// Decrypting leaves in `tag` what the received tag should have been.
 template <class Aead>
 CANSEAL_OUTLINE void runCipher(Direction direction, const RawMessage& message) {
   setCountingKey();
-  const Aead& cipher = key.cipher();
-  typename Aead::State state;
-  cipher.start(state, message.nonce);
-  cipher.absorb(state, message.associated, message.associatedLength, message.length != 0);
-  uint8_t* const text = message.text;
-  if (direction == Direction::Encrypt) {
-    cipher.encrypt(state, text, text, message.length, message.tag, message.tagLength);
-  } else {
-    cipher.decrypt(state, text, text, message.length, message.tag, message.tagLength);
-  }
+  runSteps<Aead>(direction, key.cipher(), message);
 }
 
 constexpr uint8_t kLongestText = 128;
@@ -68,10 +47,7 @@ class Timing<Aead, false> {
 
       uint8_t received[Aead::kTagBytes];
       memcpy(received, tag, sizeof received);
-      // So that a decrypt which writes no tag cannot pass. An AuthModeOnly cipher reads it first.
-      if (kMayEncrypt) {
-        memset(tag, 0xFF, sizeof received);
-      }
+      forgetTag(tag);
       stopwatch::restart();
       decrypt();
       verified &= canseal::equalInConstantTime(tag, received, sizeof received);

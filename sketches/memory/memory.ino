@@ -3,6 +3,7 @@
 #include <CanSeal.h>
 #include <bench_batch.h>
 #include <bench_console.h>
+#include <bench_message.h>
 
 #include "cipher_timing.h"
 #include "mac_timing.h"

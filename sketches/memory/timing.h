@@ -19,12 +19,6 @@ static canseal::Key<Cipher> key;
 template <class Algorithm, bool kIsMac = canseal::IsMac<Algorithm>::kValue>
 class Timing;
 
-inline void fillByCounting(uint8_t* bytes, uint8_t length) {
-  for (uint8_t i = 0; i != length; ++i) {
-    bytes[i] = i;
-  }
-}
-
 inline void setCountingKey() {
   key.set(*reinterpret_cast<const uint8_t(*)[Cipher::kKeyBytes]>(counting));
 }

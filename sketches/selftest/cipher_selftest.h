@@ -3,6 +3,7 @@
 
 #include <bench_cipher.h>
 #include <bench_line.h>
+#include <bench_message.h>
 
 #include "known_answers.h"
 
@@ -30,10 +31,10 @@ class CipherSelfTest {
     const Lengths lengths = {static_cast<uint16_t>(record / 33), static_cast<uint16_t>(record % 33),
                              sizeof tag_};
     uint8_t* const text = inputs + kFixedBytes;
-    fillCounting(inputs, Aead::kKeyBytes, 0);
-    fillCounting(inputs + Aead::kKeyBytes, Aead::kNonceBytes, known.countingStep);
-    fillCounting(text, lengths.text, 2 * known.countingStep);
-    fillCounting(text + lengths.text, lengths.associated, 3 * known.countingStep);
+    fillByCounting(inputs, Aead::kKeyBytes, 0);
+    fillByCounting(inputs + Aead::kKeyBytes, Aead::kNonceBytes, known.countingStep);
+    fillByCounting(text, lengths.text, 2 * known.countingStep);
+    fillByCounting(text + lengths.text, lengths.associated, 3 * known.countingStep);
     const uint32_t plaintext = crc32(0, text, lengths.text);
 
     run(Direction::Encrypt, inputs, lengths);
@@ -45,7 +46,7 @@ class CipherSelfTest {
   }
 
   void compute(uint8_t* inputs, Lengths lengths) {
-    if (kReadsTag) {
+    if (!kMayEncrypt) {
       lengths.tag = sizeof tag_;
     }
     run(Direction::Encrypt, inputs, lengths);
@@ -55,24 +56,15 @@ class CipherSelfTest {
   }
 
  private:
-  enum class Direction : uint8_t { Encrypt, Decrypt };
-
-  static constexpr bool kReadsTag = Aead::kUse == canseal::CipherUse::AuthModeOnly;
-
   __attribute__((noinline)) void run(Direction direction, uint8_t* inputs, const Lengths& lengths) {
     uint8_t* const text = inputs + kFixedBytes;
-    typename Aead::State state;
     cipher_.setKey(inputs);
-    cipher_.start(state, inputs + Aead::kKeyBytes);
-    cipher_.absorb(state, text + lengths.text, lengths.associated, lengths.text != 0);
-    if (direction == Direction::Encrypt) {
-      cipher_.encrypt(state, text, text, lengths.text, tag_, lengths.tag);
-      return;
+    if (direction == Direction::Decrypt) {
+      forgetTag(tag_);
     }
-    if (!kReadsTag) {
-      memset(tag_, 0xFF, sizeof tag_);  // so that a decrypt which writes no tag cannot pass
-    }
-    cipher_.decrypt(state, text, text, lengths.text, tag_, lengths.tag);
+    runSteps(direction, cipher_,
+             {inputs + Aead::kKeyBytes, text + lengths.text, lengths.associated, text, lengths.text,
+              tag_, lengths.tag});
   }
 
   void log(Text kind, const uint8_t* inputs, const Lengths& lengths) const {

@@ -3,6 +3,7 @@
 
 #include <bench_cipher.h>
 #include <bench_line.h>
+#include <bench_message.h>
 
 #include "known_tags.h"
 
@@ -55,8 +56,8 @@ class MacSelfTest {
                   "known_tags.h has no line for this MAC");
     static_assert(kFixedBytes + known.lastLength <= kCapacity, "a known answer does not fit");
     uint8_t* const message = inputs + kFixedBytes;
-    fillCounting(inputs, Mac::kKeyBytes, 0, known.keyStride);
-    fillCounting(message, kCapacity - kFixedBytes, known.firstByte);
+    fillByCounting(inputs, Mac::kKeyBytes, 0, known.keyStride);
+    fillByCounting(message, kCapacity - kFixedBytes, known.firstByte);
     const uint16_t length = lengthOf(index);
     const uint8_t tagLength = isFrame(index) ? kKnownFrameTagBytes[index] : known.tagBytes;
     if (isFrame(index)) {

@@ -28,12 +28,6 @@ constexpr TableLine lineNamed(const char* name, const TableLine* table) {
                                                                : lineNamed(name, table + 1);
 }
 
-inline void fillCounting(uint8_t* bytes, size_t length, uint8_t first, uint8_t stride = 1) {
-  for (; length != 0; --length, first += stride) {
-    *bytes++ = first;
-  }
-}
-
 inline uint32_t crc32(uint32_t crc, const uint8_t* bytes, size_t length) {
   crc = ~crc;
   for (; length != 0; --length) {
