@@ -31,4 +31,11 @@ inline bool equalInConstantTime(const uint8_t* left, const uint8_t* right, uint8
   return difference == 0;
 }
 
+// Wipes the expected tag, which is all that a forger lacks.
+inline bool tagMatches(uint8_t* expected, const uint8_t* received, uint8_t bytes) {
+  const bool matches = equalInConstantTime(expected, received, bytes);
+  wipe(expected, bytes);
+  return matches;
+}
+
 }  // namespace canseal

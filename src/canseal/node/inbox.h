@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "../base/inlining.h"
+#include "../base/secret.h"
 #include "../protocol/control_tags.h"
 #include "../protocol/opener.h"
 #include "node_core.h"
@@ -102,8 +103,7 @@ class Incoming : public Link {
     const bool wasHalfway = halfway();
     Counter next;
     next.setTop(sync.counter, Counter::kBytes);
-    if (!control::tagMatches(expected, sync.tag, sizeof expected) ||
-        opener_.begin(next) != Status::Ok) {
+    if (!tagMatches(expected, sync.tag, sizeof expected) || opener_.begin(next) != Status::Ok) {
       return core.drops.add(Drop::BadControl);
     }
     retryMillis_ = 0;

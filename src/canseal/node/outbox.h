@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "../base/inlining.h"
+#include "../base/secret.h"
 #include "../protocol/control_tags.h"
 #include "../protocol/sealer.h"
 #include "node_core.h"
@@ -65,7 +66,7 @@ class Outgoing : public Link {
                       const uint8_t* tag) const {
     uint8_t expected[control::kRequestTagBytes];
     control::requestTag(core.key, *spec, challenge, expected);
-    return control::tagMatches(expected, tag, sizeof expected);
+    return tagMatches(expected, tag, sizeof expected);
   }
 
   // The queue has room for two frames. An answer spends a counter, which gives it its own nonce.

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "../base/inlining.h"
-#include "../base/secret.h"
 #include "algorithm.h"
 #include "control_format.h"
 #include "frame_format.h"
@@ -69,13 +68,6 @@ void syncTag(const Key<Cipher>& key, const StreamSpec& spec, const Challenge& ch
              const uint8_t* counter, uint8_t* tag) {
   const uint8_t kind = challenge.node == kUnsolicited ? kUnsolicitedKind : kAnswerKind;
   Tag<Cipher>::compute(key, spec, kind, counter, challenge, tag);
-}
-
-// Wipes the expected tag, which is all that a forger lacks.
-inline bool tagMatches(uint8_t* expected, const uint8_t* received, uint8_t bytes) {
-  const bool matches = equalInConstantTime(expected, received, bytes);
-  wipe(expected, bytes);
-  return matches;
 }
 
 }  // namespace control

@@ -11,6 +11,7 @@
 #include "../base/secret.h"
 #include "../base/status.h"
 #include "counter.h"
+#include "frame_format.h"
 #include "key.h"
 #include "message.h"
 #include "secoc_spec.h"
@@ -19,7 +20,6 @@ namespace canseal {
 namespace detail {
 namespace secoc {
 
-constexpr uint8_t kTrailerBytes = 1 + kDefaultTagBytes;  // the freshness byte, then the tag
 constexpr uint8_t kLongestInput = sizeof(uint16_t) + kMaxBodyBytes + Freshness::kBytes;
 
 // Data identifier, payload, and the whole freshness value, left-aligned. Returns the length.
@@ -67,7 +67,7 @@ inline Status screen(const SecOcSpec& spec, const Frame& frame) {
   if (frame.remote) {
     return Status::RemoteFrame;
   }
-  return frame.dlc == spec.length + kTrailerBytes ? Status::Ok : Status::WrongLength;
+  return frame.dlc == spec.length + format::kTrailerBytes ? Status::Ok : Status::WrongLength;
 }
 
 // The frame has passed screen(), and `message` is all zeros.
@@ -78,8 +78,7 @@ bool verify(const Key<SecOc<Mac>>& key, const SecOcSpec& spec, const Freshness& 
   uint8_t expected[kDefaultTagBytes];
   const bool authentic = trailer[0] == freshness.wireByte() &&
                          computeTag(key, spec, freshness, frame.data, expected) &&
-                         equalInConstantTime(expected, trailer + 1, sizeof expected);
-  wipe(expected, sizeof expected);
+                         tagMatches(expected, trailer + 1, sizeof expected);
   if (authentic) {
     memcpy(message.data, frame.data, spec.length);
     message.length = spec.length;
@@ -102,7 +101,7 @@ CANSEAL_MUST_CHECK Status sealSecOc(const Key<SecOc<Mac>>& key, const SecOcSpec&
     if (length == spec.length && bytes != nullptr &&
         detail::secoc::computeTag(key, spec, freshness, bytes, sealed.data + length + 1)) {
       sealed.id = spec.id;
-      sealed.dlc = spec.length + detail::secoc::kTrailerBytes;
+      sealed.dlc = spec.length + format::kTrailerBytes;
       memcpy(sealed.data, bytes, length);
       sealed.data[length] = freshness.wireByte();
     } else {
