@@ -34,9 +34,10 @@ def measure_natively(macs: Sequence[Cipher], jobs: int) -> list[NativeTiming]:
         program = pool.submit(build_program)
         baseline, *libraries = pool.map(build_library, [None, *macs])
     host = (NATIVE, _cpu_name(), _compiler_name())
+    empty = ImageSize.of(baseline)
     timings = []
     for mac, built in zip(macs, libraries, strict=True):
-        code_bytes = ImageSize.of(built).over(ImageSize.of(baseline)).flash_bytes
+        code_bytes = ImageSize.of(built).over(empty).flash_bytes
         for line in run_program(program.result(), mac, built):
             figures = json.loads(line, parse_float=Decimal)
             figures |= {counter: figures[counter] or None for counter in ("cycles", "tsc_ticks")}

@@ -37,8 +37,7 @@ _OPTIONS = (
         "modes",
         type=_list_of(MODES),
         callback=lambda _context, _option, modes: modes or (),
-        help="What is encrypted and what only authenticated.  "
-        "[default: aead, or auth for what cannot encrypt]",
+        help=values.MODE_HELP,
     ),
     _choices("--id-type", "id_types", ID_TYPES, "extended", "11-bit or 29-bit identifier."),
     _choices("--precompute", "precompute", PRECOMPUTE, "off", "Prepare each frame while idle."),

@@ -19,7 +19,7 @@ from canseal.logs.text import printable
 from canseal.network.model import MAX_BITRATE
 from canseal.network.writer import as_toml
 from canseal.plan import costs, traffic
-from canseal.protocol import DEFAULT_TAG_BYTES, MAX_TAG_BYTES, MODES
+from canseal.protocol import DEFAULT_TAG_BYTES, MAX_TAG_BYTES
 
 _DEFAULT_BITRATE = 500_000
 _PATH = click.Path(path_type=Path)
@@ -69,12 +69,7 @@ def _cipher(name: str) -> Cipher:
     show_default=True,
     help="A cipher or a plain MAC; aes-128-cmac stands for SecOC.",
 )
-@click.option(
-    "--mode",
-    type=values.Parsed("|".join(MODES), values.one_of(MODES)),
-    help="What is encrypted and what only authenticated.  "
-    "[default: aead, or auth for what cannot encrypt]",
-)
+@values.mode_option
 @click.option(
     "--tag-bytes",
     metavar="T",

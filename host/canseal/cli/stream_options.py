@@ -16,12 +16,10 @@ from canseal.logs.text import quoted
 from canseal.native.network_streams import key_in
 from canseal.native.spec import Key, SecOc, Spec
 from canseal.protocol import (
-    AUTH_MODE,
     DEFAULT_FRESHNESS_BITS,
     DEFAULT_TAG_BYTES,
     FRESHNESS_LENGTHS,
     MAX_TAG_BYTES,
-    MODES,
     SECOC_CIPHER,
     SECOC_PROFILE,
     body_bytes,
@@ -65,12 +63,7 @@ _OPTIONS = (
         "--id", "can_id", type=values.Parsed("0xID", _identifier), help="The CAN identifier."
     ),
     click.option("--extended", is_flag=True, help="The identifier has 29 bits."),
-    click.option(
-        "--mode",
-        type=values.Parsed("|".join(MODES), values.one_of(MODES)),
-        help="What is encrypted and what only authenticated.  "
-        f"[default: {MODES[0]}, or {AUTH_MODE} for what cannot encrypt]",
-    ),
+    values.mode_option,
     click.option(
         "--tag-bytes",
         type=NUMBER,

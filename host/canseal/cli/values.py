@@ -10,9 +10,14 @@ from canseal.bench.plan import STUDY_BITRATES
 from canseal.boards import BOARDS, Board
 from canseal.ciphers import NO_CIPHER, Cipher, catalogue, hint
 from canseal.errors import CanSealError
+from canseal.protocol import AUTH_MODE, MODES
 
 CRYSTALS_MHZ = (8, 16, 20)
 DEFAULT_CRYSTAL_HZ = 16_000_000
+MODE_HELP = (
+    "What is encrypted and what only authenticated.  "
+    f"[default: {MODES[0]}, or {AUTH_MODE} for what cannot encrypt]"
+)
 GROUPS: dict[str, Callable[[Cipher], bool]] = {
     "all": lambda _: True,
     "aead": lambda cipher: not cipher.is_mac and cipher != NO_CIPHER,
@@ -135,3 +140,6 @@ crystal_option = click.option(
     type=Parsed("8|16|20", lambda text: int(one_of(tuple(map(str, CRYSTALS_MHZ)))(text)) * 10**6),
     help="MHz of the simulated MCP2515 modules' crystals.  [default: 16]",
 )
+
+
+mode_option = click.option("--mode", type=Parsed("|".join(MODES), one_of(MODES)), help=MODE_HELP)
