@@ -1,6 +1,7 @@
 # make demo          install what is needed, run two simulated Unos, and leave a CSV and a report
 # make check         the linters and the quick tests
 # make test          install what is needed, and run every check
+# make sweeps        repeat some of those tests over many more settings
 # make setup         only install; the host tool is then .venv/bin/canseal
 # make format        format the C++ and Python code
 # make study         every cipher and MAC on simulated Unos, with a report
@@ -20,27 +21,30 @@ BENCH := .venv/bin/canseal bench --sim
 
 include mk/setup.mk mk/native.mk mk/lint.mk mk/soak.mk mk/fuzz.mk mk/portability.mk
 
-.PHONY: help demo check test study figures costs node-sizes bench-decode vectors clean
+.PHONY: help demo check test sweeps study figures costs node-sizes bench-decode vectors clean
 help:
 	@sed -n 's/^# make/make/p' Makefile
 
 demo: setup
 	$(BENCH) --cipher none,ascon-aead128 --precompute off,on --out results/demo-$(STAMP)
 
-check test: export CANSEAL_CACHE_DIR := $(CURDIR)/build/cache
+check test sweeps: export CANSEAL_CACHE_DIR := $(CURDIR)/build/cache
 # Without bytecode, every Python process would compile the tool and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
 PYTEST := .venv/bin/pytest -q -n $(JOBS) --dist worksteal
 
 check: test-setup
 	$(MAKE) -j$(JOBS) --output-sync native lint
-	$(PYTEST) -m 'not slow'
+	$(PYTEST) -m 'not slow and not sweep'
 
 # The C++ checks need only Debian's packages, so they run while pip installs the rest.
 test: test-packages
 	$(MAKE) -j$$(($(JOBS) + 1)) --output-sync $(TEST_TOOLS) native fuzz-quick soak-quick
 	$(MAKE) -j$(JOBS) --output-sync lint
-	$(PYTEST)
+	$(PYTEST) -m 'not sweep'
+
+sweeps: test-setup
+	$(PYTEST) -m sweep
 
 study: setup
 	$(BENCH) --cipher all --precompute off,on --out results/study-$(STAMP)

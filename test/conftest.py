@@ -19,6 +19,7 @@ direct_build.install()
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: listed in test/slow_tests.txt")
+    config.addinivalue_line("markers", "sweep: repeats a test over many settings; `make sweeps`")
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m chooses

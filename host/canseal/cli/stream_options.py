@@ -18,13 +18,14 @@ from canseal.model.protocol import (
     AUTH_MODE,
     DEFAULT_FRESHNESS_BITS,
     DEFAULT_TAG_BYTES,
+    FRAME_BYTES,
     FRESHNESS_LENGTHS,
     MAX_TAG_BYTES,
     SECOC_CIPHER,
     SECOC_PROFILE,
     body_bytes,
 )
-from canseal.model.spec import Key, SecOc, Spec
+from canseal.model.spec import USUAL, Key, SecOc, Spec
 
 Command = Callable[..., None]
 
@@ -64,12 +65,18 @@ _OPTIONS = (
         "--id", "can_id", type=values.Parsed("0xID", _identifier), help="The CAN identifier."
     ),
     click.option("--extended", is_flag=True, help="The identifier has 29 bits."),
+    click.option(
+        "--seal-id",
+        type=values.Parsed("0xID", _identifier),
+        help="The tag follows the message on this identifier: a detached seal, for 1 to 64 bytes.",
+    ),
+    click.option("--fd", is_flag=True, help="The frames are CAN FD's."),
     values.mode_option,
     click.option(
         "--tag-bytes",
         type=NUMBER,
-        help=f"The tag's length, {DEFAULT_TAG_BYTES} to {MAX_TAG_BYTES}. "
-        f"A frame then holds 7 - N bytes.  [default: {DEFAULT_TAG_BYTES}]",
+        help=f"The tag's length, {DEFAULT_TAG_BYTES} to {MAX_TAG_BYTES}. A frame then holds 7 - N "
+        f"bytes. With --fd it is 4, 8, 12 or 16.  [default: {DEFAULT_TAG_BYTES}, or 8 with --fd]",
     ),
     click.option(
         "--profile",
@@ -102,6 +109,8 @@ class StreamOptions:
     cipher_name: str | None
     can_id: int | None
     extended: bool
+    seal_id: int | None
+    fd: bool
     mode: str | None
     tag_bytes: int | None
     profile: str | None
@@ -113,19 +122,32 @@ class StreamOptions:
         """Whether any beside the identifier was given."""
         key = (self.key_path, self.secret, self.cipher_name)
         frames = (self.mode, self.tag_bytes, self.profile, self.data_id, self.freshness_bits)
-        return any(value is not None for value in (*key, *frames))
+        return self.fd or any(value is not None for value in (*key, *frames, self.seal_id))
 
     def stream(self, length: int | None) -> tuple[Key, Spec]:
-        """Without a `length`, a message is what one frame holds."""
+        """Without a `length`, a message is what one classic frame holds."""
         if self.can_id is None:
             raise CanSealError("give the stream's identifier with --id, such as --id 0x123")
         secoc, key = self._secoc(), self._key()
         mode = self.mode or (AUTH_MODE if secoc else key.cipher.modes[0])
-        tag_bytes = DEFAULT_TAG_BYTES if self.tag_bytes is None else self.tag_bytes
-        length = body_bytes(tag_bytes) if length is None else length
-        spec = Spec(self.can_id, self.extended, length, mode, tag_bytes=tag_bytes, secoc=secoc)
+        tag_bytes = USUAL if self.tag_bytes is None else self.tag_bytes
+        spec = Spec(
+            self.can_id,
+            self.extended,
+            self._usual_length() if length is None else length,
+            mode,
+            tag_bytes=tag_bytes,
+            secoc=secoc,
+            seal_id=self.seal_id,
+            fd=self.fd,
+        )
         spec.check_cipher(key.cipher)
         return key, spec
+
+    def _usual_length(self) -> int:
+        if self.fd or self.seal_id is not None:
+            return FRAME_BYTES
+        return body_bytes(DEFAULT_TAG_BYTES if self.tag_bytes is None else self.tag_bytes)
 
     def _secoc(self) -> SecOc | None:
         if self.profile is None:

@@ -159,7 +159,7 @@ class Follower:
 
     def _excuse_spent(self, sync: Sync) -> None:
         """The counters that an answer spent looked lost when later data came first."""
-        spent = range(sync.counter - self.spec.frames, sync.counter) if sync.is_answer else ()
+        spent = range(sync.counter - self.spec.counters, sync.counter) if sync.is_answer else ()
         for counter in spent:
             if counter in self._skipped:
                 self._skipped.remove(counter)
@@ -171,7 +171,7 @@ class Follower:
         if epoch_start - expected > 1 << _EPOCH_BITS - 1:
             self.resets += 1
             expected = epoch_start
-        spent_on_answer = self.spec.frames if sync.is_answer else 0
+        spent_on_answer = self.spec.counters if sync.is_answer else 0
         self.lost += max(0, sync.counter - expected - spent_on_answer)
 
     def _restart(self, opener: streams.Opener, announce: Callable[[], None]) -> None:

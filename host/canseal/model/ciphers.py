@@ -15,6 +15,9 @@ _ENTRY = re.compile(
     re.M,
 )
 
+_WITH_8_BYTE_TAGS = ("tinyjambu", "grain", "siphash", "elephant-dumbo", "elephant-jumbo")
+_ONE_BLOCK_MAC = "ascon-prfshort"
+
 
 class Use(Enum):
     """What a cipher may be trusted with once its tag is cut short: canseal::CipherUse."""
@@ -61,6 +64,16 @@ class Cipher:
         if mode not in self.modes:
             cause = f"{self.name} works only in mode auth, not {mode}: {self.why_auth_only}"
             raise SettingError("mode", cause)
+
+    def check_whole_messages(self, tag_bytes: int) -> None:
+        """For a detached seal or a CAN FD frame. No setting overrides these."""
+        refusal = f"{self.name} cannot have a detached seal or CAN FD frames"
+        if self.use is Use.BENCHMARK_ONLY:
+            raise SettingError("cipher", f"{refusal}: it is for benchmarks only ({self.caveat})")
+        if self.name == _ONE_BLOCK_MAC:
+            raise SettingError("cipher", f"{refusal}: it takes only 16 bytes of input")
+        if tag_bytes > 8 and self.name.startswith(_WITH_8_BYTE_TAGS):
+            raise SettingError("tag_bytes", f"{self.name} has a tag of 8 bytes, not {tag_bytes}")
 
     def check_strength(self, override: str) -> None:
         """`override` tells how the user can accept a weak one."""

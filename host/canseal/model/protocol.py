@@ -14,6 +14,15 @@ TAG_LENGTHS = range(DEFAULT_TAG_BYTES, MAX_TAG_BYTES + 1)
 BODY_BYTES = 4  # the most in a frame, and
 MESSAGE_BYTES = 8  # in a message: both with the default tag
 
+FRAME_BYTES = 8  # of a classic frame
+FD_LENGTHS = (*range(FRAME_BYTES + 1), 12, 16, 20, 24, 32, 48, 64)  # by DLC
+FD_FRAME_BYTES = FD_LENGTHS[-1]
+WHOLE_MESSAGE_BYTES = 64  # the most under a detached seal
+WHOLE_MODES = ("aead", "auth")
+SEAL_TAG_BYTES = 7
+INLINE_TAG_LENGTHS = (4, 8, 12, 16)
+DEFAULT_INLINE_TAG_BYTES = 8
+
 DEFAULT_QUEUE_FRAMES = 6  # of a Node's send queue
 MAX_QUEUE_FRAMES = 240
 QUEUED_FRAME_BYTES = 17  # on an AVR
@@ -31,6 +40,11 @@ def body_bytes(tag_bytes: int) -> int:
         cause = f"a tag has {DEFAULT_TAG_BYTES} to {MAX_TAG_BYTES} bytes, not {tag_bytes}"
         raise SettingError("tag_bytes", cause)
     return 7 - tag_bytes
+
+
+def fd_length(content: int) -> int:
+    """Of the shortest CAN FD frame that holds so many bytes."""
+    return next(length for length in FD_LENGTHS if length >= content)
 
 
 def frames_per_message(length: int, tag_bytes: int) -> int:

@@ -6,6 +6,8 @@
 //   Status receive(Frame&);          // the oldest frame: Ok, NoFrame, WrongLength or a fault
 //   Status receiveMatching(const IdPattern&, const IdPattern&);
 //
+// One for CAN FD has `using FrameType = FdFrame;`, and its calls take that in place of Frame.
+//
 // One that reads a chip with only two receive buffers also has:
 //   uint16_t overflows() const;  // how often received frames were lost; without any I/O
 //   uint8_t chipSelect() const;  // so that two nodes on one chip are noticed
