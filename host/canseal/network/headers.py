@@ -7,8 +7,10 @@ from collections.abc import Mapping, Sequence
 
 from canseal.model.ciphers import Cipher, Use, catalogue
 from canseal.model.identifiers import id_text
-from canseal.model.protocol import DEFAULT_TAG_BYTES, frames_per_message, queue_frames
+from canseal.model.protocol import DEFAULT_TAG_BYTES
+from canseal.model.spec import Layout
 from canseal.network.model import FORMAT, Network, Node, Stream
+from canseal.network.send_queue import SendQueue
 
 _MAX_STEM_CHARS = 48
 _MODES = {"aead": "Aead", "noad": "NoAd", "auth": "Auth"}
@@ -28,7 +30,7 @@ namespace network {{
 
 using Cipher = {cipher};
 
-constexpr uint32_t kBitrate = {bitrate};
+{bitrates}
 constexpr uint8_t kNodeNumber = {number};
 constexpr uint8_t kQueueFrames = {queue};  // {queue_note}
 
@@ -47,7 +49,7 @@ class NodeOn : public canseal::Node<Cipher, Can, kFrames> {{
 {members}
 }};
 
-using Node = NodeOn<Mcp2515>;
+using Node = NodeOn<{driver}>;
 
 }}  // namespace network
 }}  // namespace canseal
@@ -77,17 +79,34 @@ def _node_cipher(streams: Sequence[Stream]) -> str:
     if streams[0].profile:
         return "SecOcProfile1"
     name = cipher_type(catalogue()[streams[0].cipher])
-    long_tags = any(each.tag_bytes != DEFAULT_TAG_BYTES for each in streams)
+    compact = (each for each in streams if not each.spec.is_whole)
+    long_tags = any(each.tag_bytes != DEFAULT_TAG_BYTES for each in compact)
     return f"LongTags<{name}>" if long_tags else name
+
+
+def _layout_type(stream: Stream, node: Node, length: str) -> str:
+    """What an Outbox or an Inbox takes. It has room for this stream's messages and no more."""
+    if not stream.spec.is_whole:
+        return "Cipher"
+    detached = "FdDetached" if stream.fd else "Detached"
+    layout = "FdInline" if stream.spec.layout is Layout.INLINE else detached
+    name = f"{layout}<{cipher_type(catalogue()[stream.cipher])}, {length}>"
+    return f"Watched<{name}>" if node.name in stream.watchers else name
 
 
 def _spec(stream: Stream, length: str) -> str:
     kind = "extendedId" if stream.extended else "standardId"
-    can_id = f"{kind}({id_text(stream.can_id, stream.extended)})"
+    spec = stream.spec
+    can_id = ", ".join(f"{kind}({id_text(each, stream.extended)})" for each in spec.identifiers)
     if stream.profile:
         return f"SecOcSpec({can_id}, 0x{stream.data_id:04X}, {length}, {stream.freshness_bits})"
+    common = f"{can_id}, {length}, Mode::{_MODES[stream.mode]}"
+    if spec.layout is Layout.DETACHED:
+        return f"DetachedSpec({common})"
+    if spec.layout is Layout.INLINE:
+        return f"InlineSpec({common}, {stream.tag_bytes})"
     tag = "" if stream.tag_bytes == DEFAULT_TAG_BYTES else f", {stream.tag_bytes}"
-    return f"StreamSpec({can_id}, {length}, Mode::{_MODES[stream.mode]}{tag})"
+    return f"StreamSpec({common}{tag})"
 
 
 def _header(
@@ -103,17 +122,21 @@ def _header(
         lengths.append(f"constexpr uint8_t kLength_{stem} = {stream.length};")
         initialisers.append(f"        {member}(*this, {spec}{channel})")
         about = f"{_as_comment(stream.name)} from {_as_comment(stream.sender)}"
-        members.append(f"  {box}<Cipher> {member};  // {about}")
-    sent = (each for each in streams if each.sender == node.name)
-    burst = sum(frames_per_message(each.length, each.tag_bytes) for each in sent)
+        layout = _layout_type(stream, node, f"kLength_{stem}")
+        members.append(f"  {box}<{layout}> {member};  // {about}")
+    queue = SendQueue.of([each.spec for each in streams if each.sender == node.name], network.fd)
+    rates = {"kBitrate": network.bitrate, "kDataBitrate": network.data_bitrate}
     return _HEADER.format(
         name=_as_comment(node.name),
         format=FORMAT,
         cipher=_node_cipher(streams),
-        bitrate=network.bitrate,
+        bitrates="\n".join(
+            f"constexpr uint32_t {name} = {rate};" for name, rate in rates.items() if rate
+        ),
+        driver="Mcp2518fd" if network.fd else "Mcp2515",
         number=node.number,
-        queue=queue_frames(burst),
-        queue_note=f"a message from every outbox at once takes {burst}",
+        queue=queue.frames,
+        queue_note=f"a message from every outbox at once takes {queue.burst}",
         prefix=network.control_prefix,
         lengths="\n".join(lengths),
         initialisers=",\n".join(initialisers),

@@ -1,15 +1,18 @@
 """A secured bus, as the network file describes it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from canseal.common.text import named, quoted
-from canseal.errors import CanSealError
-from canseal.model.protocol import DEFAULT_FRESHNESS_BITS, DEFAULT_TAG_BYTES
-from canseal.model.spec import SecOc, Spec
+from canseal.errors import CanSealError, SettingError
+from canseal.model.protocol import DEFAULT_FRESHNESS_BITS
+from canseal.model.spec import USUAL, SecOc, Spec
 
 FORMAT = 1
 MAX_NAME_CHARS = 255
+DEFAULT_DATA_BITRATE = 2_000_000
+MAX_DATA_BITRATE = 8_000_000
 NOBODY = "Vector__XXX"  # what a DBC file has in place of a node
 
 
@@ -24,6 +27,7 @@ class Stream:
     """`mode` and `cipher` are names. `channel` is `can_id` on a standard identifier.
 
     `data_id` and `freshness_bits` belong to a stream with a `profile`, which is SecOC's.
+    `receivers` includes the `watchers`.
     """
 
     name: str
@@ -36,25 +40,41 @@ class Stream:
     key_file: Path
     sender: str
     receivers: tuple[str, ...]
-    tag_bytes: int = DEFAULT_TAG_BYTES
+    tag_bytes: int = USUAL
     profile: str | None = None
     data_id: int | None = None
     freshness_bits: int = DEFAULT_FRESHNESS_BITS
+    seal_id: int | None = None
+    fd: bool = False
+    watchers: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.tag_bytes == USUAL:
+            with suppress(SettingError):  # the rules report it, with its place
+                object.__setattr__(self, "tag_bytes", self.spec.tag_bytes)
 
     @property
     def spec(self) -> Spec:
         secoc = None if self.data_id is None else SecOc(self.data_id, self.freshness_bits)
         settings = (self.length, self.mode, self.channel, self.tag_bytes, secoc)
-        return Spec(self.can_id, self.extended, *settings)
+        return Spec(self.can_id, self.extended, *settings, seal_id=self.seal_id, fd=self.fd)
 
 
 @dataclass(frozen=True)
 class Network:
+    """`data_bitrate` is None on a bus that has no CAN FD frames."""
+
     bitrate: int
     control_prefix: int
     nodes: tuple[Node, ...]
     streams: tuple[Stream, ...]
     accept_weak_tag: bool = False
+    data_bitrate: int | None = None
+
+    @property
+    def fd(self) -> bool:
+        """If so, every node needs a CAN FD controller: a classic one destroys such frames."""
+        return self.data_bitrate is not None
 
     def node(self, name: str) -> Node:
         for node in self.nodes:

@@ -12,15 +12,16 @@ from canseal.model.protocol import (
     DEFAULT_FRESHNESS_BITS,
     DEFAULT_TAG_BYTES,
     FRESHNESS_LENGTHS,
+    INLINE_TAG_LENGTHS,
     LAST_CHANNEL,
     LAST_DATA_ID,
     LAST_NODE,
-    MAX_TAG_BYTES,
-    MESSAGE_BYTES,
     MODES,
     SECOC_CIPHER,
     SECOC_PROFILE,
+    WHOLE_MESSAGE_BYTES,
 )
+from canseal.model.spec import USUAL
 from canseal.network import model, rules
 from canseal.network.model import Network, Node, Stream
 from canseal.network.tables import Table, parse
@@ -28,10 +29,20 @@ from canseal.network.tables import Table, parse
 MAX_MEBIBYTES = 1
 
 _MAX_PATH_CHARS = 4096
+_LAST_ID = (1 << id_bits(extended=True)) - 1
 _SHARED_FIELDS = ("mode", "cipher", "key_file", "tag_bytes")  # a stream's own, or else the top's
 _SECOC_FIELDS = ("data_id", "freshness_bits")
-_TOP_FIELDS = ("format", "bitrate", "control_prefix", "accept_weak_tag", "node", "stream")
+_TOP_FIELDS = (
+    "format",
+    "bitrate",
+    "data_bitrate",
+    "control_prefix",
+    "accept_weak_tag",
+    "node",
+    "stream",
+)
 _STREAM_FIELDS = ("name", "id", "extended", "channel", "length", "sender", "receivers")
+_LAYOUT_FIELDS = ("seal_id", "fd", "watchers")
 
 
 def load(path: Path) -> Network:
@@ -42,14 +53,16 @@ def load(path: Path) -> Network:
     tables = {kind: top.tables(kind) for kind in ("node", "stream")}
     ciphers = {name: each for name, each in catalogue().items() if each != NO_CIPHER}
     shared = _shared_fields(top, ciphers)
+    bitrate = top.number("bitrate", 1, BITRATES[-1])
     network = Network(
-        bitrate=top.number("bitrate", 1, BITRATES[-1]),
+        bitrate=bitrate,
         control_prefix=top.number(
             "control_prefix", 0, CONTROL_PREFIXES[-1], DEFAULT_CONTROL_PREFIX
         ),
         nodes=tuple(map(_node, tables["node"])),
         streams=tuple(_stream(table, shared, ciphers) for table in tables["stream"]),
         accept_weak_tag=top.flag("accept_weak_tag"),
+        data_bitrate=_data_bitrate(top, tables["stream"], bitrate),
     )
     if not network.streams:
         raise top.fault("stream", "a network needs at least one [[stream]]")
@@ -68,6 +81,12 @@ def _check_format(top: Table) -> None:
         raise top.fault("format", f"a network file begins with `format = {model.FORMAT}`, unquoted")
 
 
+def _data_bitrate(top: Table, streams: list[Table], bitrate: int) -> int | None:
+    if "data_bitrate" not in top.values and not any(each.flag("fd") for each in streams):
+        return None
+    return top.number("data_bitrate", bitrate, model.MAX_DATA_BITRATE, model.DEFAULT_DATA_BITRATE)
+
+
 def _node(table: Table) -> Node:
     table.allow_only(("name", "number"))
     return Node(table.text("name"), table.number("number", 1, LAST_NODE))
@@ -79,7 +98,7 @@ def _shared_fields(table: Table, ciphers: Mapping[str, Cipher]) -> dict[str, Any
         "mode": lambda field: table.choice(field, MODES),
         "cipher": lambda field: table.choice(field, ciphers),
         "key_file": lambda field: table.text(field, _MAX_PATH_CHARS),
-        "tag_bytes": lambda field: table.number(field, DEFAULT_TAG_BYTES, MAX_TAG_BYTES),
+        "tag_bytes": lambda field: table.number(field, DEFAULT_TAG_BYTES, INLINE_TAG_LENGTHS[-1]),
     }
     return {field: read(field) for field, read in readers.items() if field in table.values}
 
@@ -99,15 +118,19 @@ def _secoc_fields(table: Table) -> dict[str, Any]:
 
 
 def _stream(table: Table, shared: dict[str, Any], ciphers: Mapping[str, Cipher]) -> Stream:
-    table.allow_only((*_STREAM_FIELDS, *_SHARED_FIELDS, "profile", *_SECOC_FIELDS))
+    table.allow_only((*_STREAM_FIELDS, *_LAYOUT_FIELDS, *_SHARED_FIELDS, "profile", *_SECOC_FIELDS))
     extended = table.flag("extended")
-    can_id = table.number("id", 0, (1 << id_bits(extended=True)) - 1)
+    can_id = table.number("id", 0, _LAST_ID)
     if not id_fits(can_id, extended):
         raise table.fault("id", "an identifier above 0x7FF needs `extended = true` and a channel")
     channel = table.number("channel", 0, LAST_CHANNEL, None if extended else can_id)
     if not extended and channel != can_id:
         raise table.fault("channel", "a standard identifier is its own channel: remove this line")
+    seal_id = table.number("seal_id", 0, _LAST_ID) if "seal_id" in table.values else None
+    if seal_id is not None:
+        shared = shared | {"tag_bytes": USUAL}  # a seal has no other length to choose
     given = shared | _shared_fields(table, ciphers)
+    receivers, watchers = table.texts("receivers"), table.texts("watchers")
     secoc = _secoc_fields(table)
     cipher = ciphers[given.get("cipher", SECOC_CIPHER if secoc else next(iter(ciphers)))]
     return Stream(
@@ -115,12 +138,15 @@ def _stream(table: Table, shared: dict[str, Any], ciphers: Mapping[str, Cipher])
         can_id=can_id,
         extended=extended,
         channel=channel,
-        length=table.number("length", 1, MESSAGE_BYTES),
+        length=table.number("length", 1, WHOLE_MESSAGE_BYTES),
         mode=given.get("mode", cipher.modes[0]),
         cipher=cipher.name,
         key_file=table.path.absolute().parent / (given.get("key_file") or table.text("key_file")),
         sender=table.text("sender"),
-        receivers=table.texts("receivers"),
-        tag_bytes=given.get("tag_bytes", DEFAULT_TAG_BYTES),
+        receivers=(*receivers, *(name for name in watchers if name not in receivers)),
+        tag_bytes=given.get("tag_bytes", USUAL),
+        seal_id=seal_id,
+        fd=table.flag("fd"),
+        watchers=watchers,
         **secoc,
     )

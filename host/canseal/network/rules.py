@@ -25,7 +25,7 @@ class Breach:
 
 def breaches(network: Network) -> Iterator[Breach]:
     yield from _of_nodes(network)
-    for check in (_of_names, _of_identifiers, _of_settings, _of_keys):
+    for check in (_of_names, _of_identifiers, _of_settings, _of_seals, _of_watchers, _of_keys):
         for index, field, cause in check(network):
             yield Breach(
                 "stream", index, field, f"stream {quoted(network.streams[index].name)}: {cause}"
@@ -49,12 +49,17 @@ def _of_names(network: Network) -> Iterator[tuple[int, str, str]]:
     for index, stream in enumerate(network.streams):
         if streams.setdefault(stream.name, stream) is not stream:
             yield index, "name", "an earlier stream has this name"
-        for field, names in (("sender", [stream.sender]), ("receivers", stream.receivers)):
+        named = {
+            "sender": [stream.sender],
+            "watchers": stream.watchers,
+            "receivers": stream.receivers,
+        }
+        for field, names in named.items():
             for name in names:
                 if name not in nodes:
                     yield index, field, f"no [[node]] is named {quoted(name)}"
-        if len({stream.sender, *stream.receivers}) <= len(stream.receivers):
-            yield index, "receivers", "a receiver is named twice, or is the sender"
+            if field != "sender" and len({stream.sender, *names}) <= len(names):
+                yield index, field, f"a {field[:-1]} is named twice, or is the sender"
 
 
 def _of_identifiers(network: Network) -> Iterator[tuple[int, str, str]]:
@@ -72,6 +77,28 @@ def _of_identifiers(network: Network) -> Iterator[tuple[int, str, str]]:
             cause = f"channel {stream.channel} is already that of {quoted(first.name)}"
             field = "channel" if stream.extended else "id"
             yield index, field, f"{cause} (a standard identifier is its own channel)"
+
+
+def _of_seals(network: Network) -> Iterator[tuple[int, str, str]]:
+    """A seal has no channel, so only identifiers can be in its way."""
+    uses = {
+        (each.can_id, each.extended): f"the identifier of {quoted(each.name)}"
+        for each in network.streams
+    }
+    for index, stream in enumerate(network.streams):
+        if stream.seal_id is None:
+            continue
+        seal = (stream.seal_id, stream.extended)
+        if seal in uses:
+            yield index, "seal_id", f"its seal's {id_text(*seal)} is already {uses[seal]}"
+        uses[seal] = f"the seal identifier of {quoted(stream.name)}"
+
+
+def _of_watchers(network: Network) -> Iterator[tuple[int, str, str]]:
+    for index, stream in enumerate(network.streams):
+        if stream.watchers and not stream.spec.can_be_watched:
+            needs = 'a seal_id, `mode = "auth"` and a message that fits in one frame'
+            yield index, "watchers", f"a watcher reads the unsecured frame, so it needs {needs}"
 
 
 def _of_settings(network: Network) -> Iterator[tuple[int, str, str]]:

@@ -4,17 +4,20 @@ import json
 
 from canseal.model.identifiers import id_text
 from canseal.model.protocol import DEFAULT_TAG_BYTES
+from canseal.model.spec import Layout
 from canseal.network.model import FORMAT, Network, Stream
 
 
 def as_toml(network: Network) -> str:
-    """The first stream's settings go at the top, for all that share them."""
-    long_tags = any(each.tag_bytes != DEFAULT_TAG_BYTES for each in network.streams)
-    shared = _settings(network.streams[0], with_tag=long_tags)
+    """One stream's settings go at the top, for all that share them."""
+    chosen = [each for each in network.streams if each.spec.layout is not Layout.DETACHED]
+    with_tags = any(each.tag_bytes != DEFAULT_TAG_BYTES for each in chosen)
+    shared = _settings((chosen or network.streams)[0], with_tag=with_tags)
     lines = [
         "# A CanSeal network. It holds no key: `canseal keygen` makes the key file.",
         f"format = {FORMAT}",
         f"bitrate = {network.bitrate}",
+        *([f"data_bitrate = {network.data_bitrate}"] if network.fd else []),
         f"control_prefix = 0x{network.control_prefix:02X}",
         *(["accept_weak_tag = true"] if network.accept_weak_tag else []),
         *shared,
@@ -22,19 +25,27 @@ def as_toml(network: Network) -> str:
     for node in network.nodes:
         lines += ["", "[[node]]", f"name = {_string(node.name)}", f"number = {node.number}"]
     for stream in network.streams:
+        own = _settings(stream, with_tag=with_tags and stream.seal_id is None)
         lines += [
             "",
             "[[stream]]",
             f"name = {_string(stream.name)}",
             f"id = {id_text(stream.can_id, stream.extended)}",
             *(["extended = true", f"channel = {stream.channel}"] if stream.extended else []),
+            *_layout(stream),
             f"length = {stream.length}",
-            *(line for line in _settings(stream, with_tag=long_tags) if line not in shared),
+            *(line for line in own if line not in shared),
             *_secoc_settings(stream),
             f"sender = {_string(stream.sender)}",
-            f"receivers = [{', '.join(map(_string, stream.receivers))}]",
+            f"receivers = {_strings(stream.receivers)}",
+            *([f"watchers = {_strings(stream.watchers)}"] if stream.watchers else []),
         ]
     return "\n".join(lines) + "\n"
+
+
+def _layout(stream: Stream) -> list[str]:
+    seals = (f"seal_id = {id_text(each, stream.extended)}" for each in stream.spec.identifiers[1:])
+    return [*seals, *(["fd = true"] if stream.fd else [])]
 
 
 def _settings(stream: Stream, *, with_tag: bool) -> list[str]:
@@ -54,6 +65,10 @@ def _secoc_settings(stream: Stream) -> list[str]:
         f"data_id = 0x{stream.data_id:04X}",
         f"freshness_bits = {stream.freshness_bits}",
     ]
+
+
+def _strings(texts: tuple[str, ...]) -> str:
+    return f"[{', '.join(map(_string, texts))}]"
 
 
 def _string(text: str) -> str:

@@ -32,6 +32,8 @@ key_file = "door.key"
 sender = "Door"
 length = 1
 """
+SEALED = f"{SPEED}\nseal_id = 0x124"
+WATCHED = f'{SEALED}\nmode = "auth"\nwatchers = ["Dash"]'
 AS_STANDARD = "id = 0x18FF0001\nextended = true\nchannel = 7"
 
 
@@ -76,8 +78,26 @@ def test_as_editors_save_it(network_file, encoding, line_end):
         (SPEED, f'{SPEED}\ncipher = "blake3"\nmode = "noad"', 18, "MAC, which hides nothing"),
         (TOP, f'{TOP}\ncipher = "poly1305"\nmode = "aead"', 15, "MAC, which hides nothing"),
         (TOP, f'{TOP}\ncipher = "poly1305"', 14, "accept_weak_tag = true"),
-        (TOP, f"{TOP}\ntag_bytes = 24", 3, "from 3 to 6"),
-        (SPEED, f"{SPEED}\ntag_bytes = 2", 17, "from 3 to 6"),
+        (TOP, f"{TOP}\ntag_bytes = 24", 3, "from 3 to 16"),
+        (SPEED, f"{SPEED}\ntag_bytes = 2", 17, "from 3 to 16"),
+        (SPEED, f"{SPEED}\ntag_bytes = 8", 17, "3 to 6 bytes, not 8"),
+        (SPEED, f"{SPEED}\nseal_id = 0x123", 17, "an identifier of its own"),
+        (SPEED, f"{SPEED}\nseal_id = 0x800", 17, "must fit in 11 bits"),
+        (SPEED, f'{SPEED}\nseal_id = "0x124"', 17, "without quotes"),
+        (LIGHTS, "seal_id = 0x1FC00001", 26, "0x1FC00001 is a control identifier"),
+        (SPEED, f"{SEALED}\ntag_bytes = 3", 18, "a tag of 7 bytes, not 3"),
+        (SPEED, f'{SEALED}\nmode = "noad"', 18, "aead or auth, not noad"),
+        (SPEED, f'{SEALED}\ncipher = "ascon-prfshort"', 18, "cannot have a detached seal"),
+        (SPEED, f"{SECOC}\nseal_id = 0x124", 19, "it has no seal"),
+        (SPEED, "length = 56\nfd = true", 16, "1 to 55 bytes, not 56"),
+        (SPEED, f"{SPEED}\nfd = true\ntag_bytes = 5", 18, "4, 8, 12 or 16 bytes, not 5"),
+        (SPEED, f'{SPEED}\nfd = "true"', 17, "true or false"),
+        (TOP, f"{TOP}\ndata_bitrate = 250000", 3, "from 500000 to 8000000"),
+        (SPEED, f'{SPEED}\nwatchers = ["Dash"]', 17, "needs a seal_id"),
+        (SPEED, WATCHED.replace("auth", "aead"), 19, 'mode = "auth"'),
+        (SPEED, WATCHED.replace("4", "9", 1), 19, "fits in one frame"),
+        (SPEED, WATCHED.replace("Dash", "Dahs"), 19, "no [[node]] is named 'Dahs'"),
+        (SPEED, WATCHED.replace("Dash", "Engine"), 19, "a watcher is named twice, or is the"),
         (TOP, f"{TOP}\ntag_bytes = 4", 26, "has 1 to 6 bytes, not 8"),
         (SPEED, "length = 3\ntag_bytes = 6", 16, "has 1 to 2 bytes, not 3"),
         (SPEED, f'{SPEED}\nprofile = "secoc-2"', 17, "there is no profile 'secoc-2'"),
@@ -97,8 +117,8 @@ def test_as_editors_save_it(network_file, encoding, line_end):
         (TOP, f'{TOP}\ncipher = "none"', 3, "there is no cipher 'none'"),
         ("length = 4", "lenght = 4", 16, "did you mean length?"),
         ("[[stream]]", "[[streams]]", 13, "did you mean stream?"),
-        ("length = 8", "length = 9", 25, "from 1 to 8"),
-        ("length = 8", "length = true", 25, "from 1 to 8"),
+        ("length = 8", "length = 9", 25, "not 9; a seal identifier allows 64"),
+        ("length = 8", "length = true", 25, "from 1 to 64"),
         ('["Dash"]', '["Dahs"]', 18, "no [[node]] is named 'Dahs'"),
         ('["Dash"]', '["Engine"]', 18, "is the sender"),
         ('["Dash"]', '"Dash"', 18, "must be a list"),
@@ -125,6 +145,51 @@ def test_a_streams_tag_overrides_that_at_the_top(network_file):
     assert [each.tag_bytes for each in first.streams] == [5, 3]
     path.write_text(as_toml(first), encoding="utf-8")
     assert network.load(path) == first
+
+
+@pytest.mark.parametrize(
+    ("lights", "line", "cause"),
+    [
+        ("id = 0x124", 17, "0x124 is already the identifier of 'Lights'"),
+        ("id = 0x200\nseal_id = 0x123", 24, "0x123 is already the identifier of 'Speed'"),
+        ("id = 0x200\nseal_id = 0x124", 24, "0x124 is already the seal identifier of 'Speed'"),
+    ],
+)
+def test_a_seals_identifier_is_used_once(network_file, lights, line, cause):
+    with pytest.raises(CanSealError, match=f", line {line}: .*{cause}"):
+        network.load(network_file((SPEED, SEALED), (AS_STANDARD, lights)))
+
+
+def test_a_seal_takes_no_channel_and_no_identifier_of_the_other_format(network_file):
+    changes = [(SPEED, SEALED), ("channel = 7", "channel = 0x124\nseal_id = 0x124")]
+    assert [each.seal_id for each in network.load(network_file(*changes)).streams] == [0x124] * 2
+
+
+@pytest.mark.parametrize(
+    ("top", "speed", "lights", "tags", "data_bitrate"),
+    [
+        ("", WATCHED, "length = 8", [7, 3], None),
+        ("tag_bytes = 5", SEALED, "length = 2", [7, 5], None),
+        ("", SPEED, "length = 55\nfd = true", [3, 8], 2_000_000),
+        ("tag_bytes = 16", f"{SEALED}\nfd = true", "length = 47\nfd = true", [7, 16], 2_000_000),
+        ("data_bitrate = 4000000", SEALED, "length = 64\nseal_id = 1", [7, 7], 4_000_000),
+    ],
+)
+def test_whole_messages_are_read_and_written(network_file, top, speed, lights, tags, data_bitrate):
+    path = network_file(
+        (TOP, f"{TOP}\n{top}"), ("length = 8", lights), (SPEED + "\n", speed + "\n")
+    )
+    first = network.load(path)
+    assert [each.tag_bytes for each in first.streams] == tags
+    assert first.data_bitrate == data_bitrate
+    path.write_text(as_toml(first), encoding="utf-8")
+    assert network.load(path) == first
+
+
+def test_a_watcher_is_a_receiver_whether_or_not_it_is_listed_as_one(network_file):
+    listed = network.load(network_file((SPEED, WATCHED)))
+    assert listed.streams[0].watchers == listed.streams[0].receivers == ("Dash",)
+    assert network.load(network_file((SPEED, WATCHED), ('receivers = ["Dash"]', ""))) == listed
 
 
 def test_secoc_beside_another_key(network_file):
@@ -172,7 +237,12 @@ def test_what_is_written_reads_the_same(network_file):
 
 
 @pytest.mark.parametrize(
-    "changes", [[(SPEED, f"{SPEED}\ntag_bytes = 4")], [(SPEED, SECOC), LIGHTS_AS_SECOC]]
+    "changes",
+    [
+        [(SPEED, f"{SPEED}\ntag_bytes = 4")],
+        [(SPEED, SECOC), LIGHTS_AS_SECOC],
+        [(SPEED, f"{WATCHED}\nfd = true")],
+    ],
 )
 def test_damaged_files_load_or_get_one_line(network_file, changes):
     path = network_file(*changes)
