@@ -25,7 +25,8 @@ from canseal.model.protocol import (
     SECOC_PROFILE,
     body_bytes,
 )
-from canseal.model.spec import USUAL, Key, SecOc, Spec
+from canseal.model.secoc import MAC_LENGTHS, PROFILES, TOYOTA, SecOc
+from canseal.model.spec import USUAL, Key, Spec
 
 Command = Callable[..., None]
 
@@ -80,15 +81,31 @@ _OPTIONS = (
     ),
     click.option(
         "--profile",
-        type=values.Parsed(SECOC_PROFILE, values.one_of([SECOC_PROFILE])),
-        help=f"AUTOSAR SecOC's frame, under {SECOC_CIPHER}.",
+        type=values.Parsed("name", values.one_of(list(PROFILES))),
+        help=f"AUTOSAR SecOC's frame, under {SECOC_CIPHER}: {', '.join(PROFILES)}.",
     ),
     click.option("--data-id", type=NUMBER, help="SecOC's data identifier, 0 to 0xFFFF."),
     click.option(
         "--freshness-bits",
         type=NUMBER,
         help=f"Of SecOC's whole value, {FRESHNESS_LENGTHS[0]} to {FRESHNESS_LENGTHS[-1]}.  "
-        f"[default: {DEFAULT_FRESHNESS_BITS}]",
+        f"[default: the profile's, {DEFAULT_FRESHNESS_BITS} for {SECOC_PROFILE}]",
+    ),
+    click.option(
+        "--sent-freshness-bits",
+        type=NUMBER,
+        help="How many of that value's low bits a frame carries.  [default: the profile's]",
+    ),
+    click.option(
+        "--mac-bits",
+        type=NUMBER,
+        help=f"How many bits of SecOC's MAC a frame carries, {MAC_LENGTHS[0]} to "
+        f"{MAC_LENGTHS[-1]}.  [default: the profile's]",
+    ),
+    click.option(
+        "--accept-replays",
+        is_flag=True,
+        help="Allow secoc-2, under which a recorded frame is valid for ever.",
     ),
 )
 
@@ -116,13 +133,22 @@ class StreamOptions:
     profile: str | None
     data_id: int | None
     freshness_bits: int | None
+    sent_freshness_bits: int | None
+    mac_bits: int | None
+    accept_replays: bool
 
     @property
     def has_settings(self) -> bool:
         """Whether any beside the identifier was given."""
         key = (self.key_path, self.secret, self.cipher_name)
-        frames = (self.mode, self.tag_bytes, self.profile, self.data_id, self.freshness_bits)
-        return self.fd or any(value is not None for value in (*key, *frames, self.seal_id))
+        frames = (self.mode, self.tag_bytes, self.profile, self.seal_id)
+        given = any(value is not None for value in (*key, *frames))
+        return given or self.fd or self._has_secoc_settings
+
+    @property
+    def _has_secoc_settings(self) -> bool:
+        numbers = (self.data_id, self.freshness_bits, self.sent_freshness_bits, self.mac_bits)
+        return self.accept_replays or any(number is not None for number in numbers)
 
     def stream(self, length: int | None) -> tuple[Key, Spec]:
         """Without a `length`, a message is what one classic frame holds."""
@@ -134,7 +160,7 @@ class StreamOptions:
         spec = Spec(
             self.can_id,
             self.extended,
-            self._usual_length() if length is None else length,
+            self._usual_length(secoc) if length is None else length,
             mode,
             tag_bytes=tag_bytes,
             secoc=secoc,
@@ -144,23 +170,31 @@ class StreamOptions:
         spec.check_cipher(key.cipher)
         return key, spec
 
-    def _usual_length(self) -> int:
+    def _usual_length(self, secoc: SecOc | None) -> int:
+        if secoc is not None and not self.fd:
+            return FRAME_BYTES - secoc.trailer_bytes
         if self.fd or self.seal_id is not None:
             return FRAME_BYTES
         return body_bytes(DEFAULT_TAG_BYTES if self.tag_bytes is None else self.tag_bytes)
 
     def _secoc(self) -> SecOc | None:
         if self.profile is None:
-            if self.data_id is not None or self.freshness_bits is not None:
-                raise CanSealError(f"--data-id and --freshness-bits need --profile {SECOC_PROFILE}")
+            if self._has_secoc_settings:
+                raise CanSealError(f"SecOC's options need --profile {SECOC_PROFILE}, or another")
             return None
-        if self.data_id is None:
+        data_id = self.can_id if self.data_id is None and self.profile == TOYOTA else self.data_id
+        if data_id is None:
             raise CanSealError(
                 "give SecOC's data identifier with --data-id, such as --data-id 0x123"
             )
-        if self.freshness_bits is None:
-            return SecOc(self.data_id)
-        return SecOc(self.data_id, self.freshness_bits)
+        return SecOc.of_profile(
+            self.profile,
+            data_id,
+            accept_replays=self.accept_replays,
+            freshness_bits=self.freshness_bits,
+            sent_freshness_bits=self.sent_freshness_bits,
+            mac_bits=self.mac_bits,
+        )
 
     def _key(self) -> Key:
         name = SECOC_CIPHER if self.cipher_name is None and self.profile else self.cipher_name

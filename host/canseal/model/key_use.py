@@ -28,7 +28,7 @@ class KeyUse:
             raise SettingError("profile", f"all streams of a key, and so of a node, are {cause}")
         if spec.secoc is None:
             return
-        if not spec.suits_node:
+        if spec.secoc.has_freshness and not spec.suits_node:
             cause = f"at least {COUNTER_BITS} bits of freshness, and {name} has {spec.counter_bits}"
             raise SettingError("freshness_bits", f"a node's counter needs {cause}")
         first, other = self._of_data_id.setdefault(spec.secoc.data_id, (spec, name))

@@ -10,25 +10,22 @@ from canseal.model.protocol import (
     AUTH_MODE,
     BODY_BYTES,
     COUNTER_BITS,
-    DEFAULT_FRESHNESS_BITS,
     DEFAULT_INLINE_TAG_BYTES,
     DEFAULT_TAG_BYTES,
     FD_FRAME_BYTES,
     FRAME_BYTES,
-    FRESHNESS_LENGTHS,
     INLINE_TAG_LENGTHS,
     LAST_CHANNEL,
-    LAST_DATA_ID,
     MESSAGE_BYTES,
     MODES,
     SEAL_TAG_BYTES,
-    SECOC_CIPHER,
     WHOLE_MESSAGE_BYTES,
     WHOLE_MODES,
     body_bytes,
     fd_length,
     longest_message,
 )
+from canseal.model.secoc import SecOc as SecOc
 
 MOST_ATTEMPTS = 0xFF
 USUAL = -1  # in place of a length that follows from the layout
@@ -59,29 +56,6 @@ class Key:
                 f"{self.cipher.name} takes a key of {self.cipher.key_bytes} bytes, "
                 f"not {len(self.secret)}"
             )
-
-
-@dataclass(frozen=True)
-class SecOc:
-    """What a stream of AUTOSAR SecOC's profile 1 has beside the usual settings."""
-
-    data_id: int
-    freshness_bits: int = DEFAULT_FRESHNESS_BITS
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.data_id <= LAST_DATA_ID:
-            raise CanSealError(f"a data identifier is 0 to 0xFFFF, not {self.data_id:#x}")
-        if self.freshness_bits not in FRESHNESS_LENGTHS:
-            raise CanSealError(
-                f"a freshness value has {FRESHNESS_LENGTHS[0]} to {FRESHNESS_LENGTHS[-1]} bits, "
-                f"not {self.freshness_bits}"
-            )
-
-    @staticmethod
-    def check_cipher(cipher: Cipher) -> None:
-        if cipher.name != SECOC_CIPHER:
-            cause = f"SecOC's profile 1 uses {SECOC_CIPHER}, not {cipher.name}"
-            raise SettingError("cipher", cause)
 
 
 @dataclass(frozen=True)
@@ -135,14 +109,19 @@ class Spec:
         return self.layout in (Layout.DETACHED, Layout.INLINE)
 
     @property
+    def is_secoc_pdu(self) -> bool:
+        """Whether the library needs SecOcPdu for it. Profile 1's classic frame has smaller code."""
+        return self.secoc is not None and (self.fd or not self.secoc.is_profile_1)
+
+    @property
     def identifiers(self) -> tuple[int, ...]:
         return (self.can_id,) if self.seal_id is None else (self.can_id, self.seal_id)
 
     @property
     def wire(self) -> tuple[tuple[int, int], ...]:
         """The identifier and the length in bytes of each frame of a message, in their order."""
-        if self.layout is Layout.SECOC:
-            return ((self.can_id, self.length + DEFAULT_TAG_BYTES + 1),)
+        if self.secoc is not None:
+            return ((self.can_id, fd_length(self.length + self.secoc.trailer_bytes)),)
         if self.layout is Layout.INLINE:
             return ((self.can_id, fd_length(self.length + self.tag_bytes + 1)),)
         if self.seal_id is None:
@@ -165,6 +144,11 @@ class Spec:
     def counters(self) -> int:
         """That one message spends."""
         return self.frames if self.layout is Layout.COMPACT else 1
+
+    @property
+    def tag_bits(self) -> int:
+        """That a forger must guess. SecOC's `tag_bytes` are only the whole ones."""
+        return 8 * self.tag_bytes if self.secoc is None else self.secoc.mac_bits
 
     @property
     def has_guess_limit(self) -> bool:
@@ -204,6 +188,8 @@ class Spec:
 
     def check_counter(self, counter: int) -> None:
         bits = self.counter_bits
+        if counter and not bits:
+            raise CanSealError(f"{self} has no freshness value, so it cannot be {counter}")
         if not 0 <= counter < 1 << bits:
             noun = "counter" if self.secoc is None else "freshness value"
             raise CanSealError(f"a {noun} is 0 to {(1 << bits) - 1} ({bits} bits), not {counter}")
@@ -262,16 +248,23 @@ class Spec:
             raise SettingError("mode", f"{subject} has mode aead or auth, not {self.mode}")
 
     def _check_secoc(self) -> None:
+        secoc = self.secoc
+        assert secoc is not None
         if self.seal_id is not None:
             raise SettingError("seal_id", "SecOC's MAC is in its frame, so it has no seal")
         if self.mode != AUTH_MODE:
             cause = f"SecOC does not encrypt, so its mode is auth, not {self.mode}"
             raise SettingError("mode", cause)
-        if self.tag_bytes != DEFAULT_TAG_BYTES:
-            cause = f"SecOC has a tag of {DEFAULT_TAG_BYTES} bytes, not {self.tag_bytes}"
-            raise SettingError("tag_bytes", cause)
-        if not 1 <= self.length <= BODY_BYTES:
-            cause = f"a SecOC message has 1 to {BODY_BYTES} bytes, not {self.length}"
+        if self.tag_bytes not in (DEFAULT_TAG_BYTES, secoc.mac_bits // 8):
+            cause = f"SecOC has a tag of {secoc.mac_bits} bits, not {self.tag_bytes} bytes"
+            raise SettingError("tag_bytes", f"{cause}: its length is set as the MAC's bits")
+        object.__setattr__(self, "tag_bytes", secoc.mac_bits // 8)
+        most = (FD_FRAME_BYTES if self.fd else FRAME_BYTES) - secoc.trailer_bytes
+        trailer = f"{secoc.sent_freshness_bits} bits of freshness and {secoc.mac_bits} of MAC"
+        if most < 1:
+            raise SettingError("mac_bits", f"{trailer} need a CAN FD frame")
+        if not 1 <= self.length <= most:
+            cause = f"a SecOC message has 1 to {most} bytes, not {self.length}, beside {trailer}"
             raise SettingError("length", cause)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from canseal.model.ciphers import Cipher, Use, catalogue
 from canseal.model.identifiers import id_text
 from canseal.model.protocol import DEFAULT_TAG_BYTES
+from canseal.model.secoc import SecOc
 from canseal.model.spec import Layout
 from canseal.network.model import FORMAT, Network, Node, Stream
 from canseal.network.send_queue import SendQueue
@@ -86,6 +87,8 @@ def _node_cipher(streams: Sequence[Stream]) -> str:
 
 def _layout_type(stream: Stream, node: Node, length: str) -> str:
     """What an Outbox or an Inbox takes. It has room for this stream's messages and no more."""
+    if stream.spec.is_secoc_pdu:
+        return f"{'FdSecOcPdu' if stream.fd else 'SecOcPdu'}<Cipher, {length}>"
     if not stream.spec.is_whole:
         return "Cipher"
     detached = "FdDetached" if stream.fd else "Detached"
@@ -94,12 +97,21 @@ def _layout_type(stream: Stream, node: Node, length: str) -> str:
     return f"Watched<{name}>" if node.name in stream.watchers else name
 
 
+def _secoc_bits(secoc: SecOc) -> str:
+    if secoc.accept_replays:
+        return f"SecOcBits(AcceptReplays(), {secoc.mac_bits})"
+    return f"SecOcBits({', '.join(map(str, secoc.bits))})"
+
+
 def _spec(stream: Stream, length: str) -> str:
     kind = "extendedId" if stream.extended else "standardId"
     spec = stream.spec
     can_id = ", ".join(f"{kind}({id_text(each, stream.extended)})" for each in spec.identifiers)
-    if stream.profile:
-        return f"SecOcSpec({can_id}, 0x{stream.data_id:04X}, {length}, {stream.freshness_bits})"
+    if secoc := spec.secoc:
+        common = f"{can_id}, 0x{secoc.data_id:04X}, {length}"
+        if spec.is_secoc_pdu:
+            return f"SecOcPduSpec({common}, {_secoc_bits(secoc)})"
+        return f"SecOcSpec({common}, {secoc.freshness_bits})"
     common = f"{can_id}, {length}, Mode::{_MODES[stream.mode]}"
     if spec.layout is Layout.DETACHED:
         return f"DetachedSpec({common})"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from canseal.common.text import named, quoted
 from canseal.errors import CanSealError, SettingError
-from canseal.model.protocol import DEFAULT_FRESHNESS_BITS
-from canseal.model.spec import USUAL, SecOc, Spec
+from canseal.model.secoc import Bits, SecOc
+from canseal.model.spec import USUAL, Spec
 
 FORMAT = 1
 MAX_NAME_CHARS = 255
@@ -26,7 +26,7 @@ class Node:
 class Stream:
     """`mode` and `cipher` are names. `channel` is `can_id` on a standard identifier.
 
-    `data_id` and `freshness_bits` belong to a stream with a `profile`, which is SecOC's.
+    The fields from `profile` to `accept_replays` are SecOC's. None stands for the profile's length.
     `receivers` includes the `watchers`.
     """
 
@@ -43,7 +43,10 @@ class Stream:
     tag_bytes: int = USUAL
     profile: str | None = None
     data_id: int | None = None
-    freshness_bits: int = DEFAULT_FRESHNESS_BITS
+    freshness_bits: int | None = None
+    sent_freshness_bits: int | None = None
+    mac_bits: int | None = None
+    accept_replays: bool = False
     seal_id: int | None = None
     fd: bool = False
     watchers: tuple[str, ...] = ()
@@ -54,9 +57,17 @@ class Stream:
                 object.__setattr__(self, "tag_bytes", self.spec.tag_bytes)
 
     @property
+    def secoc(self) -> SecOc | None:
+        if self.profile is None or self.data_id is None:
+            return None
+        bits = {name: getattr(self, name) for name in Bits._fields}
+        return SecOc.of_profile(
+            self.profile, self.data_id, accept_replays=self.accept_replays, **bits
+        )
+
+    @property
     def spec(self) -> Spec:
-        secoc = None if self.data_id is None else SecOc(self.data_id, self.freshness_bits)
-        settings = (self.length, self.mode, self.channel, self.tag_bytes, secoc)
+        settings = (self.length, self.mode, self.channel, self.tag_bytes, self.secoc)
         return Spec(self.can_id, self.extended, *settings, seal_id=self.seal_id, fd=self.fd)
 
 

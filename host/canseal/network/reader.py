@@ -9,9 +9,7 @@ from canseal.model.ciphers import NO_CIPHER, Cipher, catalogue
 from canseal.model.identifiers import CONTROL_PREFIXES, DEFAULT_CONTROL_PREFIX, id_bits, id_fits
 from canseal.model.protocol import (
     BITRATES,
-    DEFAULT_FRESHNESS_BITS,
     DEFAULT_TAG_BYTES,
-    FRESHNESS_LENGTHS,
     INLINE_TAG_LENGTHS,
     LAST_CHANNEL,
     LAST_DATA_ID,
@@ -21,6 +19,7 @@ from canseal.model.protocol import (
     SECOC_PROFILE,
     WHOLE_MESSAGE_BYTES,
 )
+from canseal.model.secoc import AUTOSAR_PROFILES, MAC_LENGTHS, Bits
 from canseal.model.spec import USUAL
 from canseal.network import model, rules
 from canseal.network.model import Network, Node, Stream
@@ -31,7 +30,7 @@ MAX_MEBIBYTES = 1
 _MAX_PATH_CHARS = 4096
 _LAST_ID = (1 << id_bits(extended=True)) - 1
 _SHARED_FIELDS = ("mode", "cipher", "key_file", "tag_bytes")  # a stream's own, or else the top's
-_SECOC_FIELDS = ("data_id", "freshness_bits")
+_SECOC_FIELDS = ("data_id", *Bits._fields, "accept_replays")
 _TOP_FIELDS = (
     "format",
     "bitrate",
@@ -109,11 +108,13 @@ def _secoc_fields(table: Table) -> dict[str, Any]:
             cause = f'{stray[0]} is for a stream with `profile = "{SECOC_PROFILE}"`'
             raise table.fault(stray[0], cause)
         return {}
-    bits = (FRESHNESS_LENGTHS[0], FRESHNESS_LENGTHS[-1])
+    profile = table.choice("profile", AUTOSAR_PROFILES)
+    usual = AUTOSAR_PROFILES[profile]._asdict()
     return {
-        "profile": table.choice("profile", [SECOC_PROFILE]),
+        "profile": profile,
         "data_id": table.number("data_id", 0, LAST_DATA_ID),
-        "freshness_bits": table.number("freshness_bits", *bits, DEFAULT_FRESHNESS_BITS),
+        **{name: table.number(name, 0, MAC_LENGTHS[-1], bits) for name, bits in usual.items()},
+        "accept_replays": table.flag("accept_replays"),
     }
 
 

@@ -4,6 +4,7 @@ import json
 
 from canseal.model.identifiers import id_text
 from canseal.model.protocol import DEFAULT_TAG_BYTES
+from canseal.model.secoc import PROFILES, Bits
 from canseal.model.spec import Layout
 from canseal.network.model import FORMAT, Network, Stream
 
@@ -58,12 +59,14 @@ def _settings(stream: Stream, *, with_tag: bool) -> list[str]:
 
 
 def _secoc_settings(stream: Stream) -> list[str]:
-    if stream.profile is None:
+    if stream.profile is None or (secoc := stream.secoc) is None:
         return []
+    lengths = zip(Bits._fields, secoc.bits, PROFILES[stream.profile], strict=True)
     return [
         f"profile = {_string(stream.profile)}",
         f"data_id = 0x{stream.data_id:04X}",
-        f"freshness_bits = {stream.freshness_bits}",
+        *(f"{name} = {bits}" for name, bits, usual in lengths if bits != usual),
+        *(["accept_replays = true"] if secoc.accept_replays else []),
     ]
 
 

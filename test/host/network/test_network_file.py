@@ -100,7 +100,7 @@ def test_as_editors_save_it(network_file, encoding, line_end):
         (SPEED, WATCHED.replace("Dash", "Engine"), 19, "a watcher is named twice, or is the"),
         (TOP, f"{TOP}\ntag_bytes = 4", 26, "has 1 to 6 bytes, not 8"),
         (SPEED, "length = 3\ntag_bytes = 6", 16, "has 1 to 2 bytes, not 3"),
-        (SPEED, f'{SPEED}\nprofile = "secoc-2"', 17, "there is no profile 'secoc-2'"),
+        (SPEED, f'{SPEED}\nprofile = "secoc-4"', 17, "there is no profile 'secoc-4'"),
         (SPEED, f'{SPEED}\nprofile = "secoc-1"', 13, "needs a line `data_id = ...`"),
         (SPEED, f"{SPEED}\ndata_id = 1", 17, 'with `profile = "secoc-1"`'),
         (SPEED, f"{SPEED}\nfreshness_bits = 64", 17, 'with `profile = "secoc-1"`'),
@@ -109,7 +109,7 @@ def test_as_editors_save_it(network_file, encoding, line_end):
         (SPEED, f"{SECOC}\nfreshness_bits = 65", 19, "to 64"),
         (SPEED, f'{SECOC}\ncipher = "chaskey-12"', 19, "uses aes-128-cmac"),
         (SPEED, f'{SECOC}\nmode = "aead"', 19, "its mode is auth"),
-        (SPEED, f"{SECOC}\ntag_bytes = 4", 19, "a tag of 3 bytes, not 4"),
+        (SPEED, f"{SECOC}\ntag_bytes = 4", 19, "a tag of 24 bits, not 4 bytes"),
         (SPEED, SECOC.replace("4", "5", 1), 16, "has 1 to 4 bytes, not 5"),
         (SPEED, SECOC, 22, "SecOC or none: 'Speed' is, and 'Lights' is not"),
         (*LIGHTS_AS_SECOC, 26, "SecOC or none: 'Lights' is"),
@@ -198,7 +198,7 @@ def test_secoc_beside_another_key(network_file):
     assert [(s.cipher, s.mode, s.profile, s.data_id, s.freshness_bits) for s in first.streams] == [
         ("aes-128-cmac", "auth", "secoc-1", 0x42, 64),
         ("aes-128-cmac", "auth", "secoc-1", 7, 48),
-        ("ascon-aead128", "aead", None, None, 64),
+        ("ascon-aead128", "aead", None, None, None),
     ]
     path.write_text(as_toml(first), encoding="utf-8")
     assert network.load(path) == first
