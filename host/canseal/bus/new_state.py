@@ -29,10 +29,10 @@ def create_state(
         raise CanSealError(f"cannot write {path}: there is no folder {path.parent}")
     with key_file.locked(Path(member.key_file)) as file:
         key = key_for(file, member.ciphers)
-        secoc = check_node_streams(key.cipher, member.streams)
+        check_node_streams(key.cipher, member.streams)
 
         def content_from(first: int) -> bytes:
-            return content_of(key, number, new_store(key, number, first, secoc))
+            return content_of(key, number, new_store(key, number, first, member.streams))
 
         ticket = file.ticket_of(number) if (epoch or 0) <= file.given.get(number, 0) else None
         if ticket and path.is_file() and path.read_bytes() == content_from(file.given[number]):

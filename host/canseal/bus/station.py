@@ -91,7 +91,7 @@ class Station:
         frames = self.node.take_frames()
         if frames:
             self._state.save(self.node.store)
-        for sent, (can_id, extended, data) in enumerate(frames):
+        for sent, (can_id, extended, data, _) in enumerate(frames):
             try:
                 message = can.Message(arbitration_id=can_id, is_extended_id=extended, data=data)
                 self._bus.send(message, next_timeout())

@@ -10,20 +10,23 @@ from canseal.cli.stream_options import NUMBER, StreamOptions, stream_options
 from canseal.engine import streams
 from canseal.model import key_file
 from canseal.model.ciphers import Cipher, Use
-from canseal.model.protocol import AUTH_MODE, MESSAGE_BYTES
+from canseal.model.protocol import AUTH_MODE, WHOLE_MESSAGE_BYTES
 
 
 @click.command("seal", short_help="Print one message's secured frames.")
-@click.argument("payload", metavar="PAYLOAD_HEX", type=values.hex_bytes(1, MESSAGE_BYTES))
+@click.argument("payload", metavar="PAYLOAD_HEX", type=values.hex_bytes(1, WHOLE_MESSAGE_BYTES))
 @stream_options
 @click.option(
     "--counter",
     type=NUMBER,
     required=True,
-    help="Of the frame, or SecOC's freshness value. Two frames take an even counter and the next.",
+    help="Of the message, or SecOC's freshness value. Two compact frames take an even counter and "
+    "the next.",
 )
 def command(payload: bytes, counter: int, **given: Any) -> None:
     """Print a message's secured frames as cansend takes them, one a line.
+
+    With --seal-id the body's frames come first, and then the seal.
 
     It keeps no count. Two payloads under one key, identifier and counter give both away, so use it
     with test keys, and canseal.bus.SecureBus for real traffic.

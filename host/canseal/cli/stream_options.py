@@ -11,7 +11,7 @@ from canseal.cli import values
 from canseal.cli.keygen import warn
 from canseal.common import private_files
 from canseal.common.text import quoted
-from canseal.errors import CanSealError
+from canseal.errors import CanSealError, SettingError
 from canseal.model import key_file
 from canseal.model.ciphers import catalogue
 from canseal.model.protocol import (
@@ -157,16 +157,22 @@ class StreamOptions:
         secoc, key = self._secoc(), self._key()
         mode = self.mode or (AUTH_MODE if secoc else key.cipher.modes[0])
         tag_bytes = USUAL if self.tag_bytes is None else self.tag_bytes
-        spec = Spec(
-            self.can_id,
-            self.extended,
-            self._usual_length(secoc) if length is None else length,
-            mode,
-            tag_bytes=tag_bytes,
-            secoc=secoc,
-            seal_id=self.seal_id,
-            fd=self.fd,
-        )
+        length = self._usual_length(secoc) if length is None else length
+        try:
+            spec = Spec(
+                self.can_id,
+                self.extended,
+                length,
+                mode,
+                tag_bytes=tag_bytes,
+                secoc=secoc,
+                seal_id=self.seal_id,
+                fd=self.fd,
+            )
+        except SettingError as error:
+            if error.field == "length" and length > 0 and secoc is None and self.seal_id is None:
+                raise CanSealError(f"{error}: give one with --seal-id") from error
+            raise
         spec.check_cipher(key.cipher)
         return key, spec
 

@@ -54,7 +54,7 @@ class SyncVerifier:
         self._store = b""
 
     def verifies(self, sync: Sync, spec: Spec) -> bool:
-        self._store = self._store or node.new_store(self._key, 1, secoc=spec.secoc is not None)
+        self._store = self._store or node.new_store(self._key, 1, streams=[spec])
         spec = replace(spec, channel=sync.channel)
         prefix = ControlId.of(sync.tail.can_id).prefix
         listener = node.Node(self._key.cipher, self._store, (), [spec], prefix, listen_only=True)

@@ -45,7 +45,7 @@ def _finding(
 
 
 def _host_library() -> str:
-    library.load("streams", next(iter(catalogue().values())), secoc=False, signatures={})
+    library.load("streams", next(iter(catalogue().values())), library.Build.COMPACT, {})
     return "it builds and loads, for seal, decode and canseal.bus"
 
 

@@ -2,8 +2,9 @@
 
 import ctypes
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from ctypes import c_bool, c_uint8, c_uint16, c_uint32
+from enum import Enum
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,27 +14,48 @@ from canseal.common.paths import project_root
 from canseal.errors import CanSealError
 from canseal.model.ciphers import Cipher
 from canseal.model.identifiers import id_digits
-from canseal.model.protocol import MODES
+from canseal.model.protocol import FD_FRAME_BYTES, MODES
 from canseal.model.spec import Spec
 
 _BRIDGES = Path(__file__).parent / "bridge"
 _FLAGS = ("-std=gnu++11", "-O2", "-fno-exceptions")
 _NO_CHANNEL = 0xFFFF
+_NO_SEAL = 0xFFFFFFFF
 
 # Each function's result type, then its arguments' types.
 Signatures = Mapping[str, tuple[Any, ...]]
 
 
+class Build(Enum):
+    """The layouts in a bridge. Each one more would lengthen the wait for the compiler."""
+
+    COMPACT = ""
+    SECOC = "#define BRIDGE_SECOC\n"
+    WHOLE = "#define BRIDGE_WHOLE\n"  # a node's has the compact layout too
+
+    @classmethod
+    def for_streams(cls, specs: Iterable[Spec]) -> "Build":
+        """They share a key, so all are SecOC's or none is."""
+        for spec in specs:
+            if spec.secoc is not None:
+                return cls.SECOC
+            if spec.is_whole:
+                return cls.WHOLE
+        return cls.COMPACT
+
+
 class Frame(NamedTuple):
-    """A data frame that the library has sealed."""
+    """A data frame. With `fd` it is CAN FD's, and the library sends it at the data bit rate."""
 
     can_id: int
     extended: bool
     data: bytes
+    fd: bool = False
 
     def __str__(self) -> str:
         """As cansend takes it."""
-        return f"{id_digits(self.can_id, self.extended)}#{self.data.hex().upper()}"
+        mark = "##1" if self.fd else "#"
+        return f"{id_digits(self.can_id, self.extended)}{mark}{self.data.hex().upper()}"
 
 
 class CSpec(ctypes.Structure):
@@ -44,6 +66,8 @@ class CSpec(ctypes.Structure):
         ("length", c_uint8),
         ("mode", c_uint8),
         ("tag_bytes", c_uint8),
+        ("fd", c_bool),
+        ("seal_id", c_uint32),
         ("data_id", c_uint16),
         ("freshness_bits", c_uint8),
     )
@@ -51,7 +75,8 @@ class CSpec(ctypes.Structure):
     @classmethod
     def of(cls, spec: Spec) -> "CSpec":
         channel = _NO_CHANNEL if spec.control_channel is None else spec.control_channel
-        layout = (spec.length, MODES.index(spec.mode), spec.tag_bytes)
+        seal_id = _NO_SEAL if spec.seal_id is None else spec.seal_id
+        layout = (spec.length, MODES.index(spec.mode), spec.tag_bytes, spec.fd, seal_id)
         secoc = () if spec.secoc is None else (spec.secoc.data_id, spec.secoc.freshness_bits)
         return cls(spec.can_id, channel, spec.extended, *layout, *secoc)
 
@@ -61,12 +86,13 @@ class CFrame(ctypes.Structure):
         ("id", c_uint32),
         ("extended", c_bool),
         ("remote", c_bool),
-        ("dlc", c_uint8),
-        ("data", c_uint8 * 8),
+        ("fd", c_bool),
+        ("length", c_uint8),
+        ("data", c_uint8 * FD_FRAME_BYTES),
     )
 
     def frame(self) -> Frame:
-        return Frame(self.id, self.extended, bytes(self.data)[: self.dlc])
+        return Frame(self.id, self.extended, bytes(self.data)[: self.length], self.fd)
 
 
 class StatusError(CanSealError):
@@ -92,11 +118,10 @@ def check(status: int) -> None:
         raise StatusError(*statuses()[status])
 
 
-def load(bridge: str, cipher: Cipher, secoc: bool, signatures: Signatures) -> ctypes.CDLL:
-    """With `secoc` it has SecOC's frames in place of CanSeal's."""
-    macros = f"#define BRIDGE_CIPHER {cipher.cpp_class}\n" + "#define BRIDGE_SECOC\n" * secoc
+def load(bridge: str, cipher: Cipher, build: Build, signatures: Signatures) -> ctypes.CDLL:
+    macros = f"#define BRIDGE_CIPHER {cipher.cpp_class}\n{build.value}"
     recipe = compiler.Recipe(
-        name=f"{bridge}-{cipher.name}{'-secoc' * secoc}",
+        name=f"{bridge}-{cipher.name}-{build.name.lower()}",
         title=f"the host's build of {cipher.name}",
         unit=f'{macros}#include "{bridge}.cpp"\n',
         arguments=(*_FLAGS, f"-I{_BRIDGES}", f"-I{_sources()}", *map(str, units(cipher))),

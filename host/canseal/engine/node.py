@@ -3,32 +3,38 @@
 import ctypes
 import re
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from ctypes import POINTER, c_bool, c_char_p, c_size_t, c_uint8, c_uint16, c_uint32, c_void_p
 from functools import cache
 from typing import NamedTuple
 
 from canseal.engine import library
-from canseal.engine.library import CFrame, CSpec, Frame
+from canseal.engine.library import Build, CFrame, CSpec, Frame
 from canseal.errors import CanSealError
 from canseal.model.ciphers import Cipher
 from canseal.model.identifiers import DEFAULT_CONTROL_PREFIX
 from canseal.model.key_use import check_node_streams
-from canseal.model.protocol import MESSAGE_BYTES
+from canseal.model.protocol import FD_FRAME_BYTES, WHOLE_MESSAGE_BYTES
 from canseal.model.spec import Key, Spec
 
 SECOND_SENDER = "second-sender"
+
+_SENDS, _RECEIVES, _WATCHES = range(3)  # as bridge/node_ends.h has them
 
 _SIGNATURES: library.Signatures = {
     "storeBytes": (c_uint16,),
     "provision": (c_uint8, c_char_p, c_char_p, c_uint8, c_uint32),
     "nodeNew": (c_void_p, c_char_p, c_uint8),
     "nodeFree": (None, c_void_p),
-    "nodeAdd": (None, c_void_p, POINTER(CSpec), c_bool),
+    "nodeAdd": (None, c_void_p, POINTER(CSpec), c_uint8),
     "nodeBegin": (c_uint8, c_void_p, c_bool),
     "nodePoll": (c_uint8, c_void_p, POINTER(CFrame)),
     "nodeSend": (c_uint8, c_void_p, c_uint16, c_char_p, c_size_t),
     "nodeReceive": (c_bool, c_void_p, c_uint16, c_char_p),
+    "nodeReceiveUnverified": (c_bool, c_void_p, c_uint16, c_char_p),
+    "nodeEnforce": (None, c_void_p, c_uint16),
+    "nodePassed": (c_uint32, c_void_p, c_uint16),
+    "nodeFailed": (c_uint32, c_void_p, c_uint16),
     "nodeSynced": (c_bool, c_void_p, c_uint16),
     "nodeDiagnose": (c_uint8, c_void_p, c_uint16, c_uint32),
     "nodeSawSecondSender": (c_bool, c_void_p),
@@ -47,9 +53,16 @@ class Diagnosis(NamedTuple):
         return self.text
 
 
+class WatchCounts(NamedTuple):
+    """How many of a watched stream's bodies verified, and how many would have been refused."""
+
+    passed: int
+    failed: int
+
+
 @cache
-def _bridge(cipher: Cipher, secoc: bool) -> ctypes.CDLL:
-    return library.load("node", cipher, secoc, _SIGNATURES)
+def _bridge(cipher: Cipher, build: Build) -> ctypes.CDLL:
+    return library.load("node", cipher, build, _SIGNATURES)
 
 
 @cache
@@ -72,12 +85,13 @@ def _with_hyphens(enumerator: str) -> str:
 
 def prepare(cipher: Cipher, spec: Spec) -> None:
     """Builds now what the stream's first Node would wait for."""
-    _bridge(cipher, spec.secoc is not None)
+    spec.check_cipher(cipher)
+    _bridge(cipher, Build.for_streams([spec]))
 
 
-def new_store(key: Key, number: int, first_epoch: int = 1, secoc: bool = False) -> bytes:
-    """What `canseal provision` would put into a blank EEPROM. `secoc` only spares a build."""
-    bridge = _bridge(key.cipher, secoc)
+def new_store(key: Key, number: int, first_epoch: int = 1, streams: Collection[Spec] = ()) -> bytes:
+    """What `canseal provision` would put into a blank EEPROM. `streams` only spare a build."""
+    bridge = _bridge(key.cipher, Build.for_streams(streams))
     size = bridge.storeBytes()
     store = ctypes.create_string_buffer(b"\xff" * size, size)
     library.check(bridge.provision(store, key.secret, number, first_epoch))
@@ -87,7 +101,8 @@ def new_store(key: Key, number: int, first_epoch: int = 1, secoc: bool = False) 
 class Node:
     """A node that has begun. It is for one thread at a time.
 
-    The owner saves `store` durably before it lets any frame from take_frames() out.
+    The owner saves `store` durably before it lets any frame from take_frames() out. `watched`
+    are those of `receives` whose bodies are passed on unverified, until enforce().
     """
 
     def __init__(
@@ -98,8 +113,14 @@ class Node:
         receives: Sequence[Spec],
         control_prefix: int = DEFAULT_CONTROL_PREFIX,
         listen_only: bool = False,
+        watched: Collection[Spec] = (),
     ) -> None:
-        self._bridge = bridge = _bridge(cipher, check_node_streams(cipher, (*sends, *receives)))
+        streams = (*sends, *receives)
+        check_node_streams(cipher, streams)
+        for spec in watched:
+            if not spec.can_be_watched:
+                raise CanSealError(f"{spec} cannot be watched")
+        self._bridge = bridge = _bridge(cipher, Build.for_streams(streams))
         if len(store) != bridge.storeBytes():
             raise CanSealError(f"a store has {bridge.storeBytes()} bytes, not {len(store)}")
         self._store = ctypes.create_string_buffer(store, len(store))
@@ -107,10 +128,11 @@ class Node:
         # Not at exit, when another thread may still be polling.
         weakref.finalize(self, bridge.nodeFree, self._handle).atexit = False
         self._outboxes = {spec: index for index, spec in enumerate(sends)}
-        self._inboxes = {spec: index for index, spec in enumerate(receives)}
-        for specs, sending in ((sends, True), (receives, False)):
-            for spec in specs:
-                bridge.nodeAdd(self._handle, CSpec.of(spec), sending)
+        self._inboxes = {spec: index for index, spec in enumerate(receives, len(sends))}
+        for spec in sends:
+            bridge.nodeAdd(self._handle, CSpec.of(spec), _SENDS)
+        for spec in receives:
+            bridge.nodeAdd(self._handle, CSpec.of(spec), _WATCHES if spec in watched else _RECEIVES)
         library.check(bridge.nodeBegin(self._handle, listen_only))
 
     @property
@@ -121,9 +143,9 @@ class Node:
         library.check(self._bridge.nodePoll(self._handle, None))
 
     def take_in(self, frame: Frame, dlc: int, remote: bool = False) -> None:
-        """Polls with a frame that has arrived."""
-        data = (c_uint8 * MESSAGE_BYTES)(*frame.data[:MESSAGE_BYTES])
-        arrived = CFrame(frame.can_id, frame.extended, remote, dlc, data)
+        """Polls with a frame that has arrived. `dlc` is its length in bytes."""
+        data = (c_uint8 * FD_FRAME_BYTES)(*frame.data[:FD_FRAME_BYTES])
+        arrived = CFrame(frame.can_id, frame.extended, remote, frame.fd, min(dlc, 0xFF), data)
         library.check(self._bridge.nodePoll(self._handle, arrived))
 
     def send(self, spec: Spec, payload: bytes) -> None:
@@ -131,9 +153,19 @@ class Node:
         library.check(self._bridge.nodeSend(self._handle, outbox, payload, len(payload)))
 
     def receive(self, spec: Spec) -> bytes | None:
-        payload = ctypes.create_string_buffer(MESSAGE_BYTES)
-        received = self._bridge.nodeReceive(self._handle, self._inboxes[spec], payload)
-        return payload.raw[: spec.length] if received else None
+        """A verified message. It never has one of a watched stream."""
+        return self._take(self._bridge.nodeReceive, spec)
+
+    def receive_unverified(self, spec: Spec) -> bytes | None:
+        """A watched stream's body as it came, and after enforce() only a verified one."""
+        return self._take(self._bridge.nodeReceiveUnverified, spec)
+
+    def enforce(self, spec: Spec) -> None:
+        self._bridge.nodeEnforce(self._handle, self._inboxes[spec])
+
+    def watch_counts(self, spec: Spec) -> WatchCounts:
+        inbox = (self._handle, self._inboxes[spec])
+        return WatchCounts(self._bridge.nodePassed(*inbox), self._bridge.nodeFailed(*inbox))
 
     def synced(self, spec: Spec) -> bool:
         return bool(self._bridge.nodeSynced(self._handle, self._inboxes[spec]))
@@ -156,3 +188,8 @@ class Node:
     def drops(self) -> dict[str, int]:
         reasons = enumerate(_drop_names())
         return {name: self._bridge.nodeDrops(self._handle, reason) for reason, name in reasons}
+
+    def _take(self, receive: Callable[..., bool], spec: Spec) -> bytes | None:
+        payload = ctypes.create_string_buffer(WHOLE_MESSAGE_BYTES)
+        received = receive(self._handle, self._inboxes[spec], payload)
+        return payload.raw[: spec.length] if received else None

@@ -2,13 +2,13 @@
 
 import ctypes
 import weakref
-from ctypes import POINTER, c_bool, c_char_p, c_uint8, c_uint64, c_void_p
+from ctypes import POINTER, c_bool, c_char_p, c_uint8, c_uint32, c_uint64, c_void_p
 from functools import cache
 
 from canseal.engine import library
-from canseal.engine.library import CFrame, CSpec, Frame
+from canseal.engine.library import Build, CFrame, CSpec, Frame
 from canseal.model.ciphers import Cipher
-from canseal.model.protocol import MESSAGE_BYTES
+from canseal.model.protocol import FD_FRAME_BYTES, MESSAGE_BYTES, WHOLE_MESSAGE_BYTES
 from canseal.model.spec import Key, Spec
 
 _SIGNATURES: library.Signatures = {
@@ -16,7 +16,7 @@ _SIGNATURES: library.Signatures = {
     "openerNew": (c_void_p, c_char_p, POINTER(CSpec)),
     "openerFree": (None, c_void_p),
     "openerBegin": (c_uint8, c_void_p, c_uint64),
-    "openerOpen": (c_uint8, c_void_p, c_bool, c_uint8, c_char_p, c_char_p, c_void_p),
+    "openerOpen": (c_uint8, c_void_p, c_uint32, c_bool, c_uint8, c_char_p, c_char_p, c_void_p),
 }
 _SECOC_SIGNATURES: library.Signatures = {
     **_SIGNATURES,
@@ -26,13 +26,15 @@ _SECOC_SIGNATURES: library.Signatures = {
 
 
 @cache
-def _load(cipher: Cipher, secoc: bool) -> ctypes.CDLL:
-    return library.load("streams", cipher, secoc, _SECOC_SIGNATURES if secoc else _SIGNATURES)
+def _load(cipher: Cipher, build: Build) -> ctypes.CDLL:
+    bridge = "whole_streams" if build is Build.WHOLE else "streams"
+    signatures = _SECOC_SIGNATURES if build is Build.SECOC else _SIGNATURES
+    return library.load(bridge, cipher, build, signatures)
 
 
 def _bridge(key: Key, spec: Spec) -> ctypes.CDLL:
     spec.check_cipher(key.cipher)
-    return _load(key.cipher, spec.secoc is not None)
+    return _load(key.cipher, Build.for_streams([spec]))
 
 
 def prepare(key: Key, spec: Spec) -> None:
@@ -44,9 +46,9 @@ def seal(key: Key, spec: Spec, counter: int, payload: bytes) -> list[Frame]:
     """One message's frames. Two payloads under one key, identifier and counter give both away."""
     spec.check_counter(counter)
     spec.check_payload(payload)
-    frames = (CFrame * 2)()
+    frames = (CFrame * spec.frames)()
     library.check(_bridge(key, spec).seal(key.secret, CSpec.of(spec), counter, payload, frames))
-    return [frame.frame() for frame in frames[: spec.frames]]
+    return [frame.frame() for frame in frames]
 
 
 def open_secoc(
@@ -79,16 +81,25 @@ class Opener:
             bridge.openerSetAttempts(self._handle, attempts)
         self.next_counter = first
         self._open = bridge.openerOpen
-        self._length = spec.length
+        self._can_id, self._length = spec.can_id, spec.length
         self._names = [name for name, _ in library.statuses()]
-        self._payload = ctypes.create_string_buffer(MESSAGE_BYTES)
+        self._payload = ctypes.create_string_buffer(WHOLE_MESSAGE_BYTES)
         self._steps = c_uint64()
         self._steps_address = ctypes.addressof(self._steps)
 
-    def open(self, data: bytes, dlc: int, remote: bool = False) -> tuple[str, bytes]:
-        """The name of the status, and the message if that is `ok`."""
-        if not remote and len(data) != dlc:
+    def open(
+        self, data: bytes, dlc: int, remote: bool = False, can_id: int | None = None
+    ) -> tuple[str, bytes]:
+        """The name of the status, and the message if that is `ok`.
+
+        `dlc` is the length in bytes, and `can_id` is the body's unless given. The caller turns away
+        a classic frame on a CAN FD stream, and the reverse.
+        """
+        if not remote and not len(data) == dlc <= FD_FRAME_BYTES:
             return "wrong-length", b""
-        status = self._open(self._handle, remote, dlc, data, self._payload, self._steps_address)
+        can_id = self._can_id if can_id is None else can_id
+        status = self._open(
+            self._handle, can_id, remote, dlc, data, self._payload, self._steps_address
+        )
         self.next_counter += self._steps.value
         return self._names[status], b"" if status else self._payload.raw[: self._length]

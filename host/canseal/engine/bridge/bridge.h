@@ -1,12 +1,14 @@
-// What both bridges share. The structures are mirrored in library.py.
+// What the bridges share. The structures are mirrored in library.py.
 #pragma once
 
 #include <stdint.h>
 #include <string.h>
 
 #include "CanSeal.h"
+#include "canseal/base/fd_frame.h"
 
-// Each shared library holds one cipher, in CanSeal's frames or, with BRIDGE_SECOC, in SecOC's.
+// Each shared library holds one cipher. BRIDGE_SECOC gives it SecOC's frames in place of CanSeal's,
+// and BRIDGE_WHOLE adds detached seals and CAN FD.
 #ifndef BRIDGE_CIPHER
 #define BRIDGE_CIPHER AsconAead128
 #endif
@@ -26,13 +28,24 @@ using Cipher = canseal::SecOc<canseal::BRIDGE_CIPHER>;
 using Cipher = canseal::LongTags<canseal::AcceptWeakTag<canseal::BRIDGE_CIPHER> >;
 #endif
 
+struct ScopedKey : canseal::Key<Cipher> {
+  explicit ScopedKey(const uint8_t* bytes) {
+    set(*reinterpret_cast<const uint8_t(*)[kBytes]>(bytes));
+  }
+  ~ScopedKey() { clear(); }
+};
+
 struct Spec {
+  static constexpr uint32_t kNoSeal = 0xFFFFFFFF;
+
   uint32_t id;
   uint16_t channel;
   bool extended;
   uint8_t length;
   uint8_t mode;
   uint8_t tagBytes;
+  bool fd;
+  uint32_t sealId;
   uint16_t dataId;
   uint8_t freshnessBits;
 
@@ -49,13 +62,20 @@ struct Frame {
   uint32_t id;
   bool extended;
   bool remote;
-  uint8_t dlc;
-  uint8_t data[canseal::kMaxFrameBytes];
+  bool fd;
+  uint8_t length;
+  uint8_t data[canseal::kMaxFdFrameBytes];
+
+  static Frame of(const canseal::FdFrame& frame) {
+    Frame result = {frame.id.value, frame.id.extended, frame.remote, frame.fd, frame.length, {}};
+    memcpy(result.data, frame.data, frame.length);
+    return result;
+  }
 
   static Frame of(const canseal::Frame& frame) {
-    Frame result = {frame.id.value, frame.id.extended, frame.remote, frame.dlc, {}};
-    memcpy(result.data, frame.data, sizeof result.data);
-    return result;
+    canseal::FdFrame wide = {};
+    canseal::copyFrame(wide, frame);
+    return of(wide);
   }
 };
 
@@ -67,6 +87,24 @@ inline canseal::Frame makeFrame(const canseal::CanId& id, bool remote, uint8_t d
     memcpy(frame.data, data, dlc < sizeof frame.data ? dlc : sizeof frame.data);
   }
   return frame;
+}
+
+inline canseal::FdFrame makeFdFrame(const canseal::CanId& id, bool remote, bool fd, uint8_t length,
+                                    const uint8_t* data) {
+  canseal::FdFrame frame = {id, remote, fd, fd, length, {}};
+  if (!remote) {
+    memcpy(frame.data, data, length < sizeof frame.data ? length : sizeof frame.data);
+  }
+  return frame;
+}
+
+// To the kind of frame that a stream or a driver takes.
+inline void convert(const canseal::FdFrame& from, canseal::FdFrame& to) {
+  to = from;
+}
+
+inline void convert(const canseal::FdFrame& from, canseal::Frame& to) {
+  canseal::copyFrame(to, from);
 }
 
 }  // namespace bridge

@@ -1,57 +1,20 @@
-// BasicNode on ports in memory, for node.py, which moves the frames and saves the store.
-#include <chrono>
-#include <deque>
-
-#include "bridge.h"
+// The library's node, for node.py, which moves the frames and saves the store.
+#include "node_ends.h"
 
 namespace {
 
 using bridge::Cipher;
+using bridge::MemoryEeprom;
+using bridge::SteadyClock;
 using canseal::Status;
-
-// Takes every frame at once. It has no filters: the node passes over what is not its own.
-struct MemoryCan {
-  Status startSend(const canseal::Frame& frame) {
-    outgoing.push_back(frame);
-    return Status::Queued;
-  }
-  Status pollSend() { return Status::Ok; }
-  Status receiveMatching(const canseal::IdPattern& /*data*/,
-                         const canseal::IdPattern& /*control*/) {
-    return Status::Ok;
-  }
-  Status receive(canseal::Frame& frame) {
-    if (!hasIncoming) {
-      return Status::NoFrame;
-    }
-    hasIncoming = false;
-    frame = incoming;
-    return frame.dlc > canseal::kMaxFrameBytes ? Status::WrongLength : Status::Ok;
-  }
-
-  std::deque<canseal::Frame> outgoing;
-  canseal::Frame incoming = {};
-  bool hasIncoming = false;
-};
-
-struct MemoryEeprom {
-  uint16_t size() const { return canseal::kStoreBytes; }
-  bool ready() { return true; }
-  uint8_t read(uint16_t address) { return bytes[address]; }
-  void startWrite(uint16_t address, uint8_t value) { bytes[address] = value; }
-
-  uint8_t* bytes;
-};
-
-struct SteadyClock {
-  uint32_t millis() const {
-    const auto now = std::chrono::steady_clock::now().time_since_epoch();
-    return static_cast<uint32_t>(now / std::chrono::milliseconds(1));
-  }
-};
 
 struct Host {
   explicit Host(uint8_t* store) : node(can, {store}, {}, 0) {}
+  ~Host() {
+    for (const bridge::End* end : ends) {
+      delete end;
+    }
+  }
 
   // Polls until nothing more comes or goes. No poll takes more than one frame.
   Status settle() {
@@ -71,10 +34,9 @@ struct Host {
     return status;
   }
 
-  MemoryCan can;
-  canseal::BasicNode<Cipher, MemoryCan, MemoryEeprom, SteadyClock> node;
-  std::deque<canseal::Outbox<Cipher>> outboxes;  // a deque never moves its elements
-  std::deque<canseal::Inbox<Cipher>> inboxes;
+  bridge::MemoryCan can;
+  bridge::MemoryNode node;
+  std::deque<bridge::End*> ends;
   bool sawSecondSender = false;
 };
 
@@ -109,13 +71,10 @@ BRIDGE_EXPORT void nodeFree(void* handle) {
   operator delete(handle);
 }
 
-BRIDGE_EXPORT void nodeAdd(void* handle, const bridge::Spec* spec, bool sends) {
+// The other calls name an end by how many were added before it.
+BRIDGE_EXPORT void nodeAdd(void* handle, const bridge::Spec* spec, bridge::Role role) {
   Host& host = hostOf(handle);
-  if (sends) {
-    host.outboxes.emplace_back(host.node, spec->stream(), spec->channel);
-  } else {
-    host.inboxes.emplace_back(host.node, spec->stream(), spec->channel);
-  }
+  host.ends.push_back(newEnd(host.node, *spec, role));
 }
 
 BRIDGE_EXPORT Status nodeBegin(void* handle, bool listenOnly) {
@@ -127,37 +86,45 @@ BRIDGE_EXPORT Status nodeBegin(void* handle, bool listenOnly) {
 BRIDGE_EXPORT Status nodePoll(void* handle, const bridge::Frame* frame) {
   Host& host = hostOf(handle);
   if (frame != nullptr) {
-    host.can.incoming =
-        bridge::makeFrame({frame->id, frame->extended}, frame->remote, frame->dlc, frame->data);
+    host.can.incoming = bridge::makeFdFrame({frame->id, frame->extended}, frame->remote, frame->fd,
+                                            frame->length, frame->data);
     host.can.hasIncoming = true;
   }
   return host.settle();
 }
 
-BRIDGE_EXPORT Status nodeSend(void* handle, uint16_t outbox, const uint8_t* payload,
-                              size_t length) {
+BRIDGE_EXPORT Status nodeSend(void* handle, uint16_t end, const uint8_t* payload, size_t length) {
   Host& host = hostOf(handle);
-  const Status status = host.node.send(host.outboxes[outbox], payload, length);
+  const Status status = host.ends[end]->send(payload, length);
   return status == Status::Ok ? host.settle() : status;
 }
 
-// `payload` has room for eight bytes.
-BRIDGE_EXPORT bool nodeReceive(void* handle, uint16_t inbox, uint8_t* payload) {
-  Host& host = hostOf(handle);
-  canseal::Message message;
-  const bool received = host.node.receive(host.inboxes[inbox], message);
-  memcpy(payload, message.data, sizeof message.data);
-  return received;
+BRIDGE_EXPORT bool nodeReceive(void* handle, uint16_t end, uint8_t* payload) {
+  return hostOf(handle).ends[end]->receive(payload);
 }
 
-BRIDGE_EXPORT bool nodeSynced(void* handle, uint16_t inbox) {
-  return hostOf(handle).inboxes[inbox].synced();
+BRIDGE_EXPORT bool nodeReceiveUnverified(void* handle, uint16_t end, uint8_t* payload) {
+  return hostOf(handle).ends[end]->receiveUnverified(payload);
 }
 
-BRIDGE_EXPORT canseal::Diagnosis nodeDiagnose(void* handle, uint16_t inbox,
-                                              uint32_t silenceMillis) {
-  Host& host = hostOf(handle);
-  return host.node.diagnose(host.inboxes[inbox], silenceMillis);
+BRIDGE_EXPORT void nodeEnforce(void* handle, uint16_t end) {
+  hostOf(handle).ends[end]->enforce();
+}
+
+BRIDGE_EXPORT uint32_t nodePassed(void* handle, uint16_t end) {
+  return hostOf(handle).ends[end]->passed();
+}
+
+BRIDGE_EXPORT uint32_t nodeFailed(void* handle, uint16_t end) {
+  return hostOf(handle).ends[end]->failed();
+}
+
+BRIDGE_EXPORT bool nodeSynced(void* handle, uint16_t end) {
+  return hostOf(handle).ends[end]->synced();
+}
+
+BRIDGE_EXPORT canseal::Diagnosis nodeDiagnose(void* handle, uint16_t end, uint32_t silenceMillis) {
+  return hostOf(handle).ends[end]->diagnose(silenceMillis);
 }
 
 // Since the last call.
@@ -173,7 +140,7 @@ BRIDGE_EXPORT bool nodeTakeFrame(void* handle, bridge::Frame* frame) {
   if (outgoing.empty()) {
     return false;
   }
-  *frame = bridge::Frame::of(outgoing.front());
+  *frame = outgoing.front();
   outgoing.pop_front();
   return true;
 }

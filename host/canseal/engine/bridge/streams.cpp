@@ -4,14 +4,8 @@
 namespace {
 
 using bridge::Cipher;
+using bridge::ScopedKey;
 using canseal::Status;
-
-struct ScopedKey : canseal::Key<Cipher> {
-  explicit ScopedKey(const uint8_t* bytes) {
-    set(*reinterpret_cast<const uint8_t(*)[kBytes]>(bytes));
-  }
-  ~ScopedKey() { clear(); }
-};
 
 struct KeyedOpener {
   KeyedOpener(const uint8_t* bytes, const bridge::Spec& spec)
@@ -23,7 +17,7 @@ struct KeyedOpener {
 
 }  // namespace
 
-// Fills two frames; the second has DLC 0 unless the message needs it.
+// `frames` has room for those of one message.
 BRIDGE_EXPORT Status seal(const uint8_t* keyBytes, const bridge::Spec* spec, uint64_t counter,
                           const uint8_t* payload, bridge::Frame* frames) {
   const ScopedKey key(keyBytes);
@@ -34,7 +28,9 @@ BRIDGE_EXPORT Status seal(const uint8_t* keyBytes, const bridge::Spec* spec, uin
     status = sealer.seal(payload, spec->length, sealed[0], sealed[1]);
   }
   frames[0] = bridge::Frame::of(sealed[0]);
-  frames[1] = bridge::Frame::of(sealed[1]);
+  if (sealed[1].dlc != 0) {
+    frames[1] = bridge::Frame::of(sealed[1]);
+  }
   return status;
 }
 
@@ -52,13 +48,13 @@ BRIDGE_EXPORT Status openerBegin(void* handle, uint64_t first) {
 
 // `payload` has room for eight bytes. The counter is reported by its `steps`, since after the last
 // freshness value it does not fit in 64 bits.
-BRIDGE_EXPORT Status openerOpen(void* handle, bool remote, uint8_t dlc, const uint8_t* data,
-                                uint8_t* payload, uint64_t* steps) {
+BRIDGE_EXPORT Status openerOpen(void* handle, uint32_t id, bool remote, uint8_t dlc,
+                                const uint8_t* data, uint8_t* payload, uint64_t* steps) {
   auto& opener = static_cast<KeyedOpener*>(handle)->opener;
   const uint64_t before = opener.nextCounter().value();
   canseal::Message message;
   const Status status =
-      opener.open(bridge::makeFrame(opener.spec().id, remote, dlc, data), message);
+      opener.open(bridge::makeFrame({id, opener.spec().id.extended}, remote, dlc, data), message);
   memcpy(payload, message.data, sizeof message.data);
   *steps = opener.nextCounter().value() - before;
   return status;
