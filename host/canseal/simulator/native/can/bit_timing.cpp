@@ -4,6 +4,15 @@
 
 namespace canseal::sim {
 
+BitTiming BitTiming::ofBitrate(uint32_t bitsPerSecond, uint32_t dataBitsPerSecond) {
+  BitTiming timing{clockCycles(1, bitsPerSecond)};
+  if (dataBitsPerSecond != 0) {
+    const Time dataBit = clockCycles(1, dataBitsPerSecond);
+    timing.fd = FdTiming{timing.bit * 4 / 5, dataBit, dataBit * 4 / 5};
+  }
+  return timing;
+}
+
 BitTiming BitTiming::ofMcp2515(uint32_t crystalHz, uint8_t cnf1, uint8_t cnf2, uint8_t cnf3) {
   const int64_t cyclesPerQuantum = int64_t{2} * ((cnf1 & 0x3F) + 1);
   const int jumpWidth = (cnf1 >> 6) + 1;

@@ -1,22 +1,36 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "can/time.h"
 
 namespace canseal::sim {
 
+// Whether resynchronisation can bridge the difference, which is taken to be 1%.
+inline bool closeEnough(Time bit, Time otherBit) {
+  return std::chrono::abs(bit - otherBit) * 100 <= otherBit;
+}
+
+// What a node needs for CAN FD. Sample points count from the start of their bit.
+struct FdTiming {
+  Time nominalSample{0};
+  Time dataBit{1};
+  Time dataSample{0};
+  bool iso = true;
+  bool readsOwnBits = true;  // in the data phase, where they come back late from the transceiver
+};
+
 struct BitTiming {
   Time bit{1};
   bool legal = true;
+  std::optional<FdTiming> fd = std::nullopt;  // none in a node that knows only classic frames
 
-  static BitTiming ofBitrate(uint32_t bitsPerSecond) { return {clockCycles(1, bitsPerSecond)}; }
+  // A data bit rate of 0 means classic CAN.
+  static BitTiming ofBitrate(uint32_t bitsPerSecond, uint32_t dataBitsPerSecond = 0);
   static BitTiming ofMcp2515(uint32_t crystalHz, uint8_t cnf1, uint8_t cnf2, uint8_t cnf3);
 
-  // Whether resynchronisation can bridge the difference, which is taken to be 1%.
-  bool canFollow(Time otherBit) const {
-    return legal && std::chrono::abs(bit - otherBit) * 100 <= otherBit;
-  }
+  bool canFollow(Time otherBit) const { return legal && closeEnough(bit, otherBit); }
 };
 
 }  // namespace canseal::sim

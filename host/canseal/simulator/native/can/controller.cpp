@@ -66,7 +66,8 @@ void Controller::moveToOwnSegment() {
 }
 
 bool Controller::wantsToSend() const {
-  return synchronised() && role_ != Role::ListenOnly && hasFrameToSend();
+  return synchronised() && role_ != Role::ListenOnly && role_ != Role::Restricted &&
+         hasFrameToSend();
 }
 
 void Controller::awaitIdleBus() {
@@ -94,6 +95,9 @@ void Controller::countIdleRuns(Time recessiveSince) {
     errors_ = {};
     onErrorCountersChanged();
   }
+  if (idleRunsNeeded_ == 0) {
+    onSynchronised();
+  }
 }
 
 void Controller::transmissionSucceeded() {
@@ -105,7 +109,7 @@ void Controller::transmissionSucceeded() {
 
 void Controller::transmissionFailed(bool counted) {
   sentLastFrame_ = true;
-  if (counted) {
+  if (counted && !breaksOff_) {
     errors_.countTransmitError();
   }
   if (errors_.busOff()) {
@@ -117,7 +121,9 @@ void Controller::transmissionFailed(bool counted) {
 }
 
 void Controller::receptionSucceeded(const Frame& frame) {
-  errors_.countReceived();
+  if (role_ != Role::Restricted) {
+    errors_.countReceived();
+  }
   onErrorCountersChanged();
   onFrame(frame);
 }

@@ -32,12 +32,25 @@ class Controller {
   const ErrorCounters& errors() const { return errors_; }
 
  protected:
-  enum class Role { Off, ListenOnly, Normal, Loopback };
+  // Restricted acknowledges, but sends neither frames nor error flags. ExternalLoopback sends on
+  // the bus, and hears only itself.
+  enum class Role { Off, ListenOnly, Restricted, Normal, Loopback, ExternalLoopback };
   enum class Outcome { Sent, LostArbitration, Error };
 
   Time now() const;
+  const BitTiming& timing() const { return timing_; }
+  // Whether the node is sending or receiving at this moment.
+  bool inFrame() const { return segment_->involves(*this); }
+  Time frameStart() const { return segment_->frameStart(); }
+  // Of the frame whose failure is being reported.
+  Fault fault() const { return segment_->fault(); }
 
-  // Drops any frame in progress without a word. Only Normal and Loopback keep the error counters.
+  // The node stops its frame once it has won arbitration, unless only the trailer is left. That
+  // ends in Outcome::Error, which is not counted against the node.
+  void breakOff() { breaksOff_ = true; }
+  bool brokeOff() const { return breaksOff_; }
+
+  // Drops any frame in progress without a word. Off and ListenOnly clear the error counters.
   void setRole(Role role, BitTiming timing);
 
   // To be called whenever the answer of hasFrameToSend() may have changed.
@@ -55,6 +68,8 @@ class Controller {
   virtual void onReceiveError(const Frame* /*fragment*/) {}
   virtual void onStartOfFrame() {}
   virtual void onErrorCountersChanged() {}
+  // The node has seen the idle bus that it was waiting for. It must not change its role here.
+  virtual void onSynchronised() {}
   // Whether the node acknowledges and flags errors in the frames of others.
   virtual bool answers() const { return role_ == Role::Normal; }
 
@@ -64,6 +79,8 @@ class Controller {
   bool synchronised() const { return role_ != Role::Off && idleRunsNeeded_ == 0; }
   bool wantsToSend() const;
   bool flagsErrors() const { return answers() && !errors_.passive(); }
+  bool acknowledges() const { return answers() || role_ == Role::Restricted; }
+  bool hearsItself() const { return role_ == Role::Loopback || role_ == Role::ExternalLoopback; }
   void awaitIdleBus();
   Time synchronisesAt(Time recessiveSince) const;
   void countIdleRuns(Time recessiveSince);
@@ -85,6 +102,7 @@ class Controller {
   int idleRunsNeeded_ = 0;  // runs of 11 recessive bits still to be seen before taking part
   Time countingSince_{0};
   bool sentLastFrame_ = false;
+  bool breaksOff_ = false;
 };
 
 }  // namespace canseal::sim

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <stdexcept>
 #include <vector>
 
 #include "can/controller.h"
@@ -10,12 +11,16 @@ namespace canseal::sim {
 
 class IdealNode : public Controller {
  public:
-  IdealNode(Bus& bus, uint32_t bitrate) : Controller(bus) {
-    setRole(Role::Normal, BitTiming::ofBitrate(bitrate));
+  // Without a data bit rate it is a classic node, which cannot read FD frames and must send none.
+  IdealNode(Bus& bus, uint32_t bitrate, uint32_t dataBitrate = 0) : Controller(bus) {
+    setRole(Role::Normal, BitTiming::ofBitrate(bitrate, dataBitrate));
   }
 
   // Frames leave in the order in which they were queued.
   void send(const Frame& frame) {
+    if (frame.fd && !timing().fd) {
+      throw std::logic_error("a node without a data bit rate cannot send an FD frame");
+    }
     queue_.push_back(frame);
     transmitRequestsChanged();
   }
@@ -28,8 +33,13 @@ class IdealNode : public Controller {
 
  private:
   bool hasFrameToSend() const override { return !queue_.empty(); }
-  Frame beginTransmission() override { return queue_.front(); }
   bool answers() const override { return acknowledging_; }
+
+  Frame beginTransmission() override {
+    Frame frame = queue_.front();
+    frame.errorPassive = frame.fd && (frame.errorPassive || errors().passive());
+    return frame;
+  }
 
   void endTransmission(Outcome outcome) override {
     if (outcome == Outcome::Sent) {

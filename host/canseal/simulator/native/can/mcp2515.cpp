@@ -12,7 +12,7 @@ constexpr int kModeShift = 5;
 
 }  // namespace
 
-Mcp2515::Mcp2515(Bus& bus, uint32_t crystalHz) : Controller(bus), crystalHz_(crystalHz) {
+Mcp2515::Mcp2515(Bus& bus, uint32_t crystalHz) : SpiController(bus), crystalHz_(crystalHz) {
   reset();
   clockOutChanges_ = 0;
 }

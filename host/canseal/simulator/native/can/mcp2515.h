@@ -6,24 +6,19 @@
 #include <optional>
 
 #include "can/bus.h"
-#include "can/controller.h"
+#include "can/spi_controller.h"
 
 namespace canseal::sim {
 
-class Mcp2515 : public Controller {
+class Mcp2515 : public SpiController {
  public:
-  // What a master reads while nothing drives MISO.
-  static constexpr uint8_t kUndriven = 0xFF;
-
   // Powers up at once, so it ignores SPI for the next 128 crystal cycles.
   Mcp2515(Bus& bus, uint32_t crystalHz);
 
-  void select();
-  uint8_t transfer(uint8_t mosi);
-  void deselect();
-
-  // True while the INT pin is low.
-  bool interruptAsserted() const;
+  void select() override;
+  uint8_t transfer(uint8_t mosi) override;
+  void deselect() override;
+  bool interruptAsserted() const override;
 
   // The clock on the CLKOUT pin, or 0 while it is disabled, asleep or signals starts of frames.
   uint32_t clockOutHz() const { return clockOutHz_; }

@@ -107,7 +107,7 @@ void Mcp2515::load(const Frame& frame, int buffer, int filter) {
   id[1] |= frame.remote && !frame.extended ? reg::kSrr : 0;
   std::copy(id.begin(), id.end(), target + reg::kIdOffset);
   target[reg::kDlcOffset] = frame.dlc | (frame.remote && frame.extended ? reg::kRtr : 0);
-  std::copy(frame.data.begin(), frame.data.end(), target + reg::kDataOffset);
+  std::copy_n(frame.data.begin(), kClassicBytes, target + reg::kDataOffset);
 }
 
 }  // namespace canseal::sim

@@ -32,6 +32,13 @@ bool Segment::isSending(const Controller& node) const {
                      [&](const Sender& sender) { return sender.node == &node; });
 }
 
+bool Segment::involves(const Controller& node) const {
+  const auto among = [&](const std::vector<Controller*>& nodes) {
+    return std::find(nodes.begin(), nodes.end(), &node) != nodes.end();
+  };
+  return isSending(node) || among(receivers_) || among(misreaders_);
+}
+
 void Segment::setStuckDominant(bool stuck, Time now) {
   if (stuck == stuck_) {
     return;
@@ -78,7 +85,28 @@ void Segment::step(Time now) {
   } else {
     endStuffedBit(now);
   }
-  bitEnd_ = now + bit_;
+  bitLength_ = nextBitLength();
+  bitEnd_ = now + bitLength_;
+}
+
+bool Segment::inDataPhase() const {
+  const size_t rateSwitch = senders_.empty() ? 0 : senders_.front().encoded.rateSwitch;
+  return rateSwitch != 0 && wire_.size() > rateSwitch && trailerBitsDone_ == 0;
+}
+
+// The rate changes at the sample points of BRS and of the CRC delimiter.
+Time Segment::nextBitLength() const {
+  if (senders_.empty() || senders_.front().encoded.rateSwitch == 0) {
+    return bit_;
+  }
+  const FdTiming& fd = senders_.front().fd;
+  if (wire_.size() == senders_.front().encoded.rateSwitch) {
+    return fd.nominalSample + fd.dataBit - fd.dataSample;
+  }
+  if (!inDataPhase()) {
+    return bit_;
+  }
+  return inTrailer_ ? fd.dataSample + bit_ - fd.nominalSample : fd.dataBit;
 }
 
 void Segment::startIfRequested(Time now) {
@@ -104,8 +132,11 @@ void Segment::startIfRequested(Time now) {
   for (Controller* node : std::vector(members_)) {
     const bool follows = node->timing_.canFollow(bit_);
     if (node == starter || (follows && ready(node))) {
-      senders_.push_back({node, encode(node->beginTransmission()), 0});
-    } else if (node->synchronised()) {
+      node->breaksOff_ = false;
+      const Frame frame = node->beginTransmission();
+      const FdTiming fd = node->timing_.fd.value_or(FdTiming{});
+      senders_.push_back({node, encode(frame, fd.iso), Time(0), fd, frame.fd});
+    } else if (node->synchronised() && !node->hearsItself()) {
       (follows ? receivers_ : misreaders_).push_back(node);
     }
     node->sentLastFrame_ = false;
@@ -117,10 +148,11 @@ void Segment::startIfRequested(Time now) {
 bool Segment::driveBit(size_t index) {
   bool level = kRecessive;
   for (Sender& sender : senders_) {
-    sender.dominantRun = sender.encoded.bits[index] == kDominant ? sender.dominantRun + 1 : 0;
+    const bool dominant = sender.encoded.bits[index] == kDominant;
+    sender.dominantFor = dominant ? sender.dominantFor + bitLength_ : Time(0);
     const bool timedOut = sender.node->role_ != Controller::Role::Loopback &&
-                          bit_ * sender.dominantRun > sender.node->dominantTimeout_;
-    if (sender.dominantRun > 0 && !timedOut) {
+                          sender.dominantFor > sender.node->dominantTimeout_;
+    if (dominant && !timedOut) {
       level = kDominant;
     }
   }
@@ -144,18 +176,59 @@ void Segment::endStuffedBit(Time now) {
     }
     senders_.erase(senders_.begin() + static_cast<ptrdiff_t>(i));
     if (lost) {
-      receivers_.push_back(&node);
+      if (!node.hearsItself()) {
+        receivers_.push_back(&node);
+      }
+      node.breaksOff_ = false;
       node.endTransmission(Controller::Outcome::LostArbitration);
     } else {
+      fault_ = Fault::NominalPhase;
       node.transmissionFailed(true);
     }
   }
 
-  if (senders_.empty() || (index == senders_.front().encoded.arbitrationEnd && frameIsSpoiled())) {
+  if (senders_.empty()) {
+    destroyFrame(now);
+    return;
+  }
+  const Sender& sender = senders_.front();
+  const size_t arbitrationEnd = sender.encoded.arbitrationEnd;
+  if ((index == arbitrationEnd && frameIsSpoiled()) || (sender.isFd && fdFrameIsSpoiled(index)) ||
+      (sender.node->breaksOff_ && index >= arbitrationEnd)) {
     destroyFrame(now);
   } else {
-    inTrailer_ = wire_.size() == senders_.front().encoded.bits.size();
+    inTrailer_ = wire_.size() == sender.encoded.bits.size();
   }
+}
+
+// Turns receivers into misreaders. True if one of them answers with an error flag.
+template <typename Predicate>
+bool Segment::loseReceivers(Predicate cannotRead) {
+  bool flagged = false;
+  for (Controller* node : std::vector(receivers_)) {
+    if (cannotRead(node->timing_.fd)) {
+      erase(receivers_, *node);
+      misreaders_.push_back(node);
+      flagged = flagged || node->flagsErrors();
+    }
+  }
+  return flagged;
+}
+
+// A mismatch strikes at the first bit that shows it: FDF, the first fast bit, or the CRC's last.
+bool Segment::fdFrameIsSpoiled(size_t index) {
+  using Fd = std::optional<FdTiming>;
+  const Sender& sender = senders_.front();
+  if (index == sender.encoded.arbitrationEnd) {
+    return loseReceivers([](const Fd& fd) { return !fd; });
+  }
+  if (sender.encoded.rateSwitch != 0 && index == sender.encoded.rateSwitch + 1) {
+    const bool flagged = loseReceivers(
+        [&](const Fd& fd) { return !fd || !closeEnough(fd->dataBit, sender.fd.dataBit); });
+    return flagged || !sender.fd.readsOwnBits;
+  }
+  return index + 1 == sender.encoded.bits.size() &&
+         loseReceivers([&](const Fd& fd) { return !fd || fd->iso != sender.fd.iso; });
 }
 
 // Faults with no bit of their own all strike at the first bit after arbitration.
@@ -184,21 +257,22 @@ void Segment::endTrailerBit(Time now) {
 }
 
 void Segment::checkAcknowledgement(Time now) {
-  if (!senders_.empty() && senders_.front().node->role_ == Controller::Role::Loopback) {
+  if (!senders_.empty() && senders_.front().node->hearsItself()) {
     receivers_.push_back(senders_.front().node);
   } else if (std::none_of(receivers_.begin(), receivers_.end(),
-                          [](const Controller* node) { return node->answers(); })) {
+                          [](const Controller* node) { return node->acknowledges(); })) {
     // A passive error flag is recessive, so nodes that only listen still see a whole frame.
     if (std::all_of(senders_.begin(), senders_.end(),
                     [](const Sender& sender) { return sender.node->errors_.passive(); })) {
       deliver();
     }
-    destroyFrame(now, false);
+    destroyFrame(now, true);
   }
 }
 
 void Segment::deliver() {
   const Frame frame = decode(wire_);
+  fault_ = Fault::NominalPhase;
   for (Controller* node : std::exchange(receivers_, {})) {
     node->receptionSucceeded(frame);
   }
@@ -223,7 +297,10 @@ void Segment::complete(Time now) {
   }
 }
 
-void Segment::destroyFrame(Time now, bool countAgainstPassiveSenders) {
+void Segment::destroyFrame(Time now, bool unacknowledged) {
+  fault_ = unacknowledged  ? Fault::NoAcknowledgement
+           : inDataPhase() ? Fault::DataPhase
+                           : Fault::NominalPhase;
   // Receivers learn of the error from the first flag, and answer it with their own.
   const bool echoed = std::any_of(receivers_.begin(), receivers_.end(),
                                   [](const Controller* node) { return node->flagsErrors(); });
@@ -239,7 +316,7 @@ void Segment::destroyFrame(Time now, bool countAgainstPassiveSenders) {
     node->receptionFailed(nullptr, node->flagsErrors());
   }
   for (const Sender& sender : std::exchange(senders_, {})) {
-    sender.node->transmissionFailed(countAgainstPassiveSenders || !sender.node->errors_.passive());
+    sender.node->transmissionFailed(!unacknowledged || !sender.node->errors_.passive());
   }
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "can/bit_timing.h"
 #include "can/frame.h"
 #include "can/time.h"
 
@@ -20,11 +21,17 @@ struct CompletedFrame {
 
 using FrameObserver = std::function<void(const CompletedFrame&)>;
 
+// Where a frame was destroyed.
+enum class Fault { NominalPhase, DataPhase, NoAcknowledgement };
+
 class Segment {
  public:
   void add(Controller& node) { members_.push_back(&node); }
   void remove(Controller& node);
   bool isSending(const Controller& node) const;
+  bool involves(const Controller& node) const;
+  Time frameStart() const { return start_; }
+  Fault fault() const { return fault_; }
   void observe(FrameObserver observer) { observers_.push_back(std::move(observer)); }
   void setStuckDominant(bool stuck, Time now);
 
@@ -36,7 +43,9 @@ class Segment {
   struct Sender {
     Controller* node;
     EncodedFrame encoded;
-    int dominantRun;
+    Time dominantFor;
+    FdTiming fd;  // for an FD frame
+    bool isFd;
   };
 
   Time earliestStart(const Controller& node) const;
@@ -44,11 +53,16 @@ class Segment {
   void endStuffedBit(Time now);
   bool driveBit(size_t index);
   bool frameIsSpoiled();
+  bool fdFrameIsSpoiled(size_t index);
+  template <typename Predicate>
+  bool loseReceivers(Predicate cannotRead);
+  bool inDataPhase() const;
+  Time nextBitLength() const;
   void endTrailerBit(Time now);
   void checkAcknowledgement(Time now);
   void deliver();
   void complete(Time now);
-  void destroyFrame(Time now, bool countAgainstPassiveSenders = true);
+  void destroyFrame(Time now, bool unacknowledged = false);
 
   std::vector<Controller*> members_;
   std::vector<FrameObserver> observers_;
@@ -59,13 +73,15 @@ class Segment {
   bool busy_ = false;
   Time start_{0};
   Time bit_{0};
+  Time bitLength_{0};  // of the bit on the wire, where bit_ is that of the nominal rate
   Time bitEnd_{0};
+  Fault fault_ = Fault::NominalPhase;
   Bits wire_;
   int trailerBitsDone_ = 0;
   bool inTrailer_ = false;
   std::vector<Sender> senders_;
   std::vector<Controller*> receivers_;
-  std::vector<Controller*> misreaders_;  // listening with the wrong bit timing
+  std::vector<Controller*> misreaders_;  // listening with the wrong bit timing or frame format
 };
 
 }  // namespace canseal::sim
