@@ -17,13 +17,14 @@ from canseal.common.text import printable
 from canseal.errors import CanSealError, WriteError
 from canseal.firmware.project import Project
 from canseal.provision import eeprom_image
-from canseal.simulator.bench import check_node
+from canseal.simulator.bench import CRYSTALS_MHZ_OF_CONTROLLER, check_node
 from canseal.study.bench.rigs import JUMPERS
 
 _SKETCH_SUFFIXES = (".ino", ".cpp")
 _CHECK_SECONDS = 0.2
 _BOARDS = [name for name, board in BOARDS.items() if board.simulated]
-_CRYSTALS = [str(mhz) for mhz in values.CRYSTALS_MHZ]
+_CONTROLLERS = list(CRYSTALS_MHZ_OF_CONTROLLER)
+_CRYSTALS = [str(mhz) for mhz in sorted(set().union(*CRYSTALS_MHZ_OF_CONTROLLER.values()))]
 
 
 def _moment(text: str) -> tuple[float, int]:
@@ -61,6 +62,15 @@ def _crystal_hz(text: str) -> int:
     return int(values.one_of(_CRYSTALS)(text)) * 10**6
 
 
+def _check_crystal(node: int, controller: str, hertz: int | None) -> None:
+    offered = sorted(CRYSTALS_MHZ_OF_CONTROLLER[controller])
+    if hertz is not None and hertz // 10**6 not in offered:
+        raise CanSealError(
+            f"--crystal {hertz // 10**6} does not go with node {node}'s --controller {controller}, "
+            f"which takes one of {', '.join(map(str, offered))}"
+        )
+
+
 def _pin(text: str) -> int:
     try:
         return int(text)
@@ -73,7 +83,18 @@ def _pin(text: str) -> int:
     "programs", metavar="SKETCH_OR_ELF...", nargs=-1, required=True, type=click.Path(path_type=Path)
 )
 @per_board.option("--board", "|".join(_BOARDS), _board, "The kind of board.  [default: uno]")
-@per_board.option("--crystal", "|".join(_CRYSTALS), _crystal_hz, "The module's MHz.  [default: 16]")
+@per_board.option(
+    "--controller",
+    "|".join(_CONTROLLERS),
+    values.one_of(_CONTROLLERS),
+    "The module's chip.  [default: mcp2515]",
+)
+@per_board.option(
+    "--crystal",
+    "|".join(_CRYSTALS),
+    _crystal_hz,
+    "The module's MHz.  [default: 16, or 40 for CAN FD]",
+)
 @per_board.option("--cs-pin", "n", _pin, "The module's CS pin.  [default: 10]")
 @per_board.option("--int-pin", "n", _pin, "The module's INT pin.  [default: 2]")
 @click.option(
@@ -87,7 +108,7 @@ def _pin(text: str) -> int:
     "resets",
     type=values.Parsed("node@seconds", _reset),
     multiple=True,
-    help="Reset a board. Its MCP2515 and EEPROM carry on.",
+    help="Reset a board. Its module and EEPROM carry on.",
 )
 @click.option(
     "--type",
@@ -121,6 +142,7 @@ def _pin(text: str) -> int:
 def command(
     programs: Sequence[Path],
     board: Sequence[per_board.Choice[Board]],
+    controller: Sequence[per_board.Choice[str]],
     crystal: Sequence[per_board.Choice[int]],
     cs_pin: Sequence[per_board.Choice[int]],
     int_pin: Sequence[per_board.Choice[int]],
@@ -138,12 +160,15 @@ def command(
 
     Nodes are numbered from 0. Each line of serial output is printed as SECONDS NODE TEXT.
 
-    Give --board, --crystal, --cs-pin and --int-pin once for all boards, once for each in order,
-    or as NODE:VALUE for one. The simulator runs on Linux only.
+    Give --board, --controller, --crystal, --cs-pin and --int-pin once for all boards, once for each
+    in order, or as NODE:VALUE for one. The simulator runs on Linux only.
     """
     count = len(programs)
     boards = per_board.spread("--board", board, BOARDS["uno"], count)
     crystals = per_board.spread("--crystal", crystal, simulator.Node.crystal_hz, count)
+    controllers = per_board.spread("--controller", controller, simulator.Node.controller, count)
+    for node in range(count):
+        _check_crystal(node, controllers[node], crystals[node])
     cs_pins = per_board.spread("--cs-pin", cs_pin, simulator.Node.cs_pin, count)
     int_pins = per_board.spread("--int-pin", int_pin, simulator.Node.int_pin, count)
     eeprom_of = per_board.by_node("--eeprom", eeproms, count)
@@ -163,7 +188,7 @@ def command(
     firmware = cache(lambda program, kind: _firmware(program, kind, libraries))
     images = map(firmware, programs, boards)
     nodes = [
-        simulator.Node(*settings, eeprom=eeprom_of.get(node))
+        simulator.Node(*settings, eeprom=eeprom_of.get(node), controller=controllers[node])
         for node, settings in enumerate(
             zip(boards, images, crystals, cs_pins, int_pins, strict=True)
         )

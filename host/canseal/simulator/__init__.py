@@ -1,4 +1,4 @@
-"""Runs unchanged firmware on simulated Arduinos, each with an MCP2515, on one CAN bus."""
+"""Runs unchanged firmware on simulated Arduinos, each with a CAN module, on one CAN bus."""
 
 from canseal.simulator.adapter import Adapter
 from canseal.simulator.batch import run

@@ -14,25 +14,33 @@ BOOTLOADER_OF_MCU = {
     "atmega328p": "optiboot/optiboot_atmega328.hex",
     "atmega2560": "stk500v2/stk500boot_v2_mega2560.hex",
 }
+# The crystals that modules are sold with, in MHz, and the usual one first.
+CRYSTALS_MHZ_OF_CONTROLLER = {
+    "mcp2515": (16, 8, 20),
+    "mcp2517fd": (40, 20, 4),
+    "mcp2518fd": (40, 20, 4),
+}
 
 
 @dataclass(frozen=True)
 class Node:
-    """A board and its MCP2515. `firmware` is ELF or Intel HEX, or None for a blank board.
+    """A board and its CAN module. `firmware` is ELF or Intel HEX, or None for a blank board.
 
     `eeprom` is a raw file that is loaded if it exists and follows every write.
     An `int_pin` of None leaves the module's INT wire unconnected.
+    A `crystal_hz` of None means 16 MHz on an MCP2515, and 40 MHz on a CAN FD controller.
     """
 
     board: Board
     firmware: Path | None
-    crystal_hz: int = 16_000_000
+    crystal_hz: int | None = None
     cs_pin: int = 10
     int_pin: int | None = 2
     module: bool = True
     bootloader: bool = False
     eeprom: Path | None = None
     reset_on_open: bool = True
+    controller: str = "mcp2515"
 
 
 @dataclass(frozen=True)
@@ -66,15 +74,25 @@ def setup_lines(nodes: Sequence[Node], wires: Iterable[Wire]) -> list[str]:
 def _node_line(node: Node) -> str:
     if not node.board.simulated:
         raise CanSealError(f"the {node.board.title} cannot be simulated")
-    if not 1_000_000 <= node.crystal_hz <= 40_000_000:
-        raise CanSealError(f"an MCP2515's crystal is 1 to 40 MHz, not {node.crystal_hz} Hz")
     if node.module and node.cs_pin == node.int_pin:
         raise CanSealError(f"CS and INT cannot share pin {node.cs_pin}")
     bootloader = _bootloader(node.board) if node.bootloader else None
     files = map(words.from_path, (node.firmware, bootloader, node.eeprom))
     interrupt = (node.int_pin is not None, node.int_pin or 0)
-    module = (node.module, node.crystal_hz, node.cs_pin, *interrupt)
+    module = (node.module, node.controller, _crystal_hz(node), node.cs_pin, *interrupt)
     return words.line("node", node.board.mcu, *files, *module, node.reset_on_open)
+
+
+def _crystal_hz(node: Node) -> int:
+    if node.controller not in CRYSTALS_MHZ_OF_CONTROLLER:
+        known = ", ".join(CRYSTALS_MHZ_OF_CONTROLLER)
+        raise CanSealError(f"the controller {node.controller!r} is not one of {known}")
+    if node.crystal_hz is None:
+        return CRYSTALS_MHZ_OF_CONTROLLER[node.controller][0] * 10**6
+    if not 1_000_000 <= node.crystal_hz <= 40_000_000:
+        chip = node.controller.upper()
+        raise CanSealError(f"an {chip}'s crystal is 1 to 40 MHz, not {node.crystal_hz} Hz")
+    return node.crystal_hz
 
 
 def _wire_line(nodes: Sequence[Node], wire: Wire) -> str:

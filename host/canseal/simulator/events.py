@@ -10,7 +10,7 @@ from canseal.simulator.bench import Node, check_node
 
 @dataclass(frozen=True)
 class Reset:
-    """Presses a board's reset button. Its MCP2515 and its EEPROM keep their state."""
+    """Presses a board's reset button. Its CAN module and its EEPROM keep their state."""
 
     seconds: float
     node: int
@@ -45,7 +45,8 @@ class Replug:
 class Inject:
     """Queues a frame in an extra node, which repeats it until acknowledged and never acknowledges.
 
-    A remote frame takes its DLC from the length of `data`.
+    A remote frame takes its DLC from the length of `data`. With `fd` it is a CAN FD frame, whose
+    data goes at `data_bitrate` if it is `fast`.
     """
 
     seconds: float
@@ -54,6 +55,9 @@ class Inject:
     extended: bool = False
     remote: bool = False
     bitrate: int = 500_000
+    fd: bool = False
+    fast: bool = False
+    data_bitrate: int = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -70,8 +74,8 @@ Event = Reset | Type | Unplug | Replug | Inject | FailTransmissions
 
 def schedule_lines(nodes: Sequence[Node], events: Sequence[Event]) -> list[str]:
     # Injectors join at the start, so that a first frame does not wait for 11 idle bits.
-    bitrates = sorted({event.bitrate for event in events if isinstance(event, Inject)})
-    return [words.line("at", 0, "injector", bitrate) for bitrate in bitrates] + [
+    injectors = sorted({(e.bitrate, e.data_bitrate) for e in events if isinstance(e, Inject)})
+    return [words.line("at", 0, "injector", words.from_bitrates(*rates)) for rates in injectors] + [
         words.line("at", words.from_seconds(event.seconds), action_line(nodes, event))
         for event in events
     ]
@@ -100,5 +104,7 @@ def action_line(nodes: Sequence[Node], event: Event) -> str:
 
 
 def _inject_line(event: Inject) -> str:
-    frame = words.from_frame(event.can_id, event.data, event.extended, event.remote)
-    return words.line("inject", words.from_bitrate(event.bitrate), frame)
+    frame = words.from_frame(
+        event.can_id, event.data, event.extended, event.remote, fd=event.fd, fast=event.fast
+    )
+    return words.line("inject", words.from_bitrates(event.bitrate, event.data_bitrate), frame)

@@ -17,7 +17,10 @@ class SerialLine:
 
 @dataclass(frozen=True)
 class BusFrame:
-    """An acknowledged frame, at the time when it ended. `node` is None for an injected frame."""
+    """An acknowledged frame, at the time when it ended. `node` is None for an injected frame.
+
+    `fast` and `error_passive` are a CAN FD frame's BRS and ESI. `dlc` is the code on the wire.
+    """
 
     seconds: float
     node: int | None
@@ -26,18 +29,25 @@ class BusFrame:
     remote: bool
     dlc: int
     data: bytes
+    fd: bool = False
+    fast: bool = False
+    error_passive: bool = False
 
     @classmethod
     def of_words(cls, node: int | None, time: str, *frame: str) -> Self:
-        can_id, extended, remote, dlc, data = frame
+        can_id, extended, remote, dlc, data, fd, fast, error_passive = frame
         flags = (extended == "1", remote == "1")
-        return cls(
-            words.to_seconds(time), node, int(can_id), *flags, int(dlc), words.to_bytes(data)
-        )
+        fd_flags = (fd == "1", fast == "1", error_passive == "1")
+        content = (int(dlc), words.to_bytes(data))
+        return cls(words.to_seconds(time), node, int(can_id), *flags, *content, *fd_flags)
 
     def candump(self) -> str:
         """The frame as a line of `candump -l`."""
         identifier = f"{self.can_id:08X}" if self.extended else f"{self.can_id:03X}"
+        return f"({self.seconds:017.6f}) can0 {identifier}#{self._candump_body()}"
+
+    def _candump_body(self) -> str:
+        if self.fd:
+            return f"#{self.fast | self.error_passive << 1:X}{self.data.hex().upper()}"
         body = f"R{min(self.dlc, 8) or ''}" if self.remote else self.data.hex().upper()
-        raw_dlc = f"_{self.dlc:X}" if self.dlc > 8 else ""
-        return f"({self.seconds:017.6f}) can0 {identifier}#{body}{raw_dlc}"
+        return body + (f"_{self.dlc:X}" if self.dlc > 8 else "")

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from canseal.errors import CanSealError
 from canseal.model.identifiers import check_id
-from canseal.model.protocol import BITRATES
+from canseal.model.protocol import BITRATES, FD_LENGTHS
 
 PICOSECONDS = 10**12
 LONGEST_SECONDS = 1_000_000
+FASTEST_DATA_BITRATE = 8_000_000
 
 
 def line(*words: str | int) -> str:
@@ -29,17 +30,39 @@ def from_seconds(seconds: float) -> int:
     return round(seconds * PICOSECONDS)
 
 
-def from_bitrate(bitrate: int) -> int:
+def from_bitrates(bitrate: int, data_bitrate: int | None) -> str:
+    """A `data_bitrate` of None means classic CAN."""
     if bitrate not in BITRATES:
         raise CanSealError(f"a bit rate is 1000 to 1000000 bit/s, not {bitrate}")
-    return bitrate
+    if data_bitrate is not None and not bitrate <= data_bitrate <= FASTEST_DATA_BITRATE:
+        raise CanSealError(
+            f"a data bit rate is {bitrate} to {FASTEST_DATA_BITRATE} bit/s here, not {data_bitrate}"
+        )
+    return line(bitrate, data_bitrate or 0)
 
 
-def from_frame(can_id: int, data: bytes, extended: bool, remote: bool) -> str:
+def from_frame(
+    can_id: int,
+    data: bytes,
+    extended: bool,
+    remote: bool,
+    *,
+    fd: bool = False,
+    fast: bool = False,
+    error_passive: bool = False,
+) -> str:
     check_id(can_id, extended)
-    if len(data) > 8:
+    if fd and remote:
+        raise CanSealError("CAN FD has no remote frames")
+    if fd and len(data) not in FD_LENGTHS:
+        raise CanSealError(
+            f"a CAN FD frame holds 0 to 8, 12, 16, 20, 24, 32, 48 or 64 bytes, not {len(data)}"
+        )
+    if not fd and len(data) > 8:
         raise CanSealError(f"a CAN frame holds up to 8 bytes, not {len(data)}")
-    return line(can_id, extended, remote, from_bytes(data))
+    if not fd and (fast or error_passive):
+        raise CanSealError("only a CAN FD frame has the flags BRS and ESI")
+    return line(can_id, extended, remote, from_bytes(data), fd, fast, error_passive)
 
 
 def to_bytes(word: str) -> bytes:

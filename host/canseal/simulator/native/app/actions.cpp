@@ -4,8 +4,9 @@ namespace canseal::sim {
 
 void Actions::perform(const std::string& action, Words& arguments) {
   if (action == "injector") {
-    const auto bitrate = arguments.next<uint32_t>();
-    injectors_.try_emplace(bitrate, rig_.bus(), bitrate).first->second.setAcknowledging(false);
+    const Bitrates rates = arguments.bitrates();
+    injectors_.try_emplace(rates, rig_.bus(), rates.first, rates.second)
+        .first->second.setAcknowledging(false);
     return;
   }
   if (action == "inject") {
@@ -13,7 +14,7 @@ void Actions::perform(const std::string& action, Words& arguments) {
     return;
   }
   Node& node = rig_.node(arguments.next<size_t>());
-  Mcp2515* module = node.module();
+  Controller* module = node.module();
   if (action == "reset") {
     node.mcu().pressReset();
     node.mcu().releaseReset();
@@ -32,8 +33,8 @@ void Actions::perform(const std::string& action, Words& arguments) {
 }
 
 void Actions::inject(Words& arguments) {
-  const auto bitrate = arguments.next<uint32_t>();
-  injectors_.at(bitrate).send(arguments.frame());
+  const Bitrates rates = arguments.bitrates();
+  injectors_.at(rates).send(arguments.frame());
 }
 
 }  // namespace canseal::sim

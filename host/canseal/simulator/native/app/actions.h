@@ -20,7 +20,7 @@ class Actions {
   void inject(Words& arguments);
 
   Rig& rig_;
-  std::map<uint32_t, IdealNode> injectors_;  // by bit rate
+  std::map<Bitrates, IdealNode> injectors_;
 };
 
 }  // namespace canseal::sim

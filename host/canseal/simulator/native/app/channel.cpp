@@ -27,15 +27,22 @@ Frame Words::frame() {
   frame.extended = next<bool>();
   frame.remote = next<bool>();
   const std::string data = text();
-  frame.dlc = std::min(data.size(), frame.data.size());
-  std::copy_n(data.begin(), frame.dlc, frame.data.begin());
+  frame.fd = next<bool>();
+  frame.fast = next<bool>();
+  frame.errorPassive = next<bool>();
+  if (data.size() > (frame.fd ? frame.data.size() : kClassicBytes)) {
+    throw malformed();
+  }
+  frame.setLength(data.size());
+  std::copy(data.begin(), data.end(), frame.data.begin());
   return frame;
 }
 
 std::string frameWords(const Frame& frame) {
   std::ostringstream words;
   words << frame.id << ' ' << frame.extended << ' ' << frame.remote << ' ' << +frame.dlc << ' '
-        << textWord(std::string(frame.data.begin(), frame.data.begin() + frame.dataLength()));
+        << textWord(std::string(frame.data.begin(), frame.data.begin() + frame.dataLength())) << ' '
+        << frame.fd << ' ' << frame.fast << ' ' << frame.errorPassive;
   return words.str();
 }
 

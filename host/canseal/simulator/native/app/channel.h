@@ -10,11 +10,15 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "can/frame.h"
 #include "can/time.h"
 
 namespace canseal::sim {
+
+// The nominal rate and that of the data phase, which is 0 for classic CAN.
+using Bitrates = std::pair<uint32_t, uint32_t>;
 
 class Words {
  public:
@@ -30,6 +34,7 @@ class Words {
   }
   std::string word() { return next<std::string>(); }
   Time time() { return Time(next<int64_t>()); }
+  Bitrates bitrates() { return {next<uint32_t>(), next<uint32_t>()}; }
   std::string text();
   Frame frame();
 

@@ -75,7 +75,8 @@ void LiveRun::obey(Words& command) {
 std::string LiveRun::driveAdapter(Words& command) {
   const std::string action = command.word();
   if (action == "plug") {
-    adapters_.emplace_back(rig_.bus(), command.next<uint32_t>());
+    const Bitrates rates = command.bitrates();
+    adapters_.emplace_back(rig_.bus(), rates.first, rates.second);
     return std::to_string(adapters_.size() - 1);
   }
   Adapter& adapter = adapters_.at(command.next<size_t>());

@@ -14,9 +14,9 @@ constexpr int kSetupTimeoutMs = 60'000;
 
 NodeSetup readNode(Words& words) {
   // A braced list is evaluated from left to right.
-  return {words.word(),       words.text(),           words.text(),      words.text(),
-          words.next<bool>(), words.next<uint32_t>(), words.next<int>(), words.next<bool>(),
-          words.next<int>(),  words.next<bool>()};
+  return {words.word(),       words.text(),      words.text(),           words.text(),
+          words.next<bool>(), words.word(),      words.next<uint32_t>(), words.next<int>(),
+          words.next<bool>(), words.next<int>(), words.next<bool>()};
 }
 
 void simulate(Channel& channel) {

@@ -58,12 +58,11 @@ void Spi::start(uint8_t value) {
   if (busy_) {
     registers_[io_.r_spsr] |= kWcol;
   } else if (registers_.get(io_.spe) != 0 && registers_.get(io_.mstr) != 0) {
-    constexpr std::array<Cycle, 4> kDividers{4, 16, 64, 128};
-    const Cycle divider =
-        kDividers[registers_[io_.r_spcr] & 3] >> (registers_[io_.r_spsr] & kSpi2x);
+    constexpr std::array<uint32_t, 4> kDividers{4, 16, 64, 128};
+    divider_ = kDividers[registers_[io_.r_spcr] & 3] >> (registers_[io_.r_spsr] & kSpi2x);
     busy_ = true;
     sending_ = value;
-    byteEnd_.ringIn(8 * divider + 1);
+    byteEnd_.ringIn(Cycle{8} * divider_ + 1);
   }
 }
 

@@ -18,6 +18,8 @@ class Spi {
 
   // True in modes 0 and 3.
   bool samplesOnRisingEdge() const;
+  // CPU cycles for each bit of the last byte.
+  uint32_t divider() const { return divider_; }
   void reset();
 
  private:
@@ -31,6 +33,7 @@ class Spi {
   Exchange exchange_;
   avr_spi_t& io_;
   Alarm byteEnd_;
+  uint32_t divider_ = 4;
   bool busy_ = false;
   uint8_t flagsSeen_ = 0;
   uint8_t sending_ = 0;

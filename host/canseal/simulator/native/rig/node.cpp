@@ -2,7 +2,24 @@
 
 #include <utility>
 
+#include "can/mcp2515.h"
+#include "can/mcp2518.h"
+
 namespace canseal::sim {
+namespace {
+
+std::unique_ptr<SpiController> moduleOf(const NodeSetup& setup, Bus& bus) {
+  if (setup.controller == "mcp2515") {
+    return std::make_unique<Mcp2515>(bus, setup.crystalHz);
+  }
+  using Variant = Mcp2518::Variant;
+  const Variant variant = setup.controller == "mcp2517fd" ? Variant::Mcp2517fd : Variant::Mcp2518fd;
+  auto module = std::make_unique<Mcp2518>(bus, setup.crystalHz, variant);
+  module->skipOscillatorStart();  // a real board's own start-up, which is left out, takes longer
+  return module;
+}
+
+}  // namespace
 
 Node::Node(const NodeSetup& setup, size_t index, Bus& bus, std::function<void()> catchUp)
     : chip_(Chip::named(setup.mcu)),
@@ -11,7 +28,7 @@ Node::Node(const NodeSetup& setup, size_t index, Bus& bus, std::function<void()>
            [this](uint8_t mosi) { return exchangeSpiByte(mosi); }) {
   load(setup);
   if (setup.module) {
-    module_.emplace(bus, setup.crystalHz);
+    module_ = moduleOf(setup, bus);
   }
 }
 
@@ -60,10 +77,12 @@ void Node::senseChipSelect(Drive drive) {
 uint8_t Node::exchangeSpiByte(uint8_t mosi) {
   const Gpio& gpio = mcu_.gpio();
   if (!module_ || !gpio.isOutput(chip_.sck) || !mcu_.spi().samplesOnRisingEdge()) {
-    return Mcp2515::kUndriven;
+    return SpiController::kUndriven;
   }
   catchUp_();
-  const uint8_t miso = module_->transfer(gpio.isOutput(chip_.mosi) ? mosi : Mcp2515::kUndriven);
+  module_->setSpiClock(kCpuHz / mcu_.spi().divider());
+  const uint8_t miso =
+      module_->transfer(gpio.isOutput(chip_.mosi) ? mosi : SpiController::kUndriven);
   updateInterruptPin();
   return miso;
 }

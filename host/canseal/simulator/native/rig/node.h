@@ -2,10 +2,10 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <memory>
 
 #include "avr/mcu.h"
-#include "can/mcp2515.h"
+#include "can/spi_controller.h"
 #include "rig/net.h"
 #include "rig/setup.h"
 
@@ -17,7 +17,7 @@ class Node {
 
   Mcu& mcu() { return mcu_; }
   // Null for a board with no module.
-  Mcp2515* module() { return module_ ? &*module_ : nullptr; }
+  SpiController* module() { return module_.get(); }
 
   void attachPin(int arduinoPin, Net& net);
   void attachModule(Net& chipSelect, Net& interrupt);
@@ -38,7 +38,7 @@ class Node {
   const Chip& chip_;
   std::function<void()> catchUp_;
   Mcu mcu_;
-  std::optional<Mcp2515> module_;
+  std::unique_ptr<SpiController> module_;
   Net* interruptNet_ = nullptr;
   bool interruptAsserted_ = false;
 };

@@ -9,7 +9,7 @@ Rig::Rig(const Setup& setup) {
   for (size_t i = 0; i < setup.nodes.size(); ++i) {
     const auto catchUp = [this, i] { catchUpTo(nodes_[i].node->mcu().cycle()); };
     nodes_.push_back({std::make_unique<Node>(setup.nodes[i], i, bus_, catchUp)});
-    if (Mcp2515* module = node(i).module()) {
+    if (Controller* module = node(i).module()) {
       module->setDominantTimeout(setup.dominantTimeout);
     }
   }

@@ -16,6 +16,7 @@ struct NodeSetup {
   std::string bootloader;
   std::string eeprom;
   bool module = true;
+  std::string controller;
   uint32_t crystalHz = 0;
   int csPin = 0;
   bool intWired = true;
