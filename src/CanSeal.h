@@ -10,7 +10,8 @@
 #include "canseal/protocol/secoc_stream.h"
 
 namespace canseal {
-using SecOcProfile1 = SecOc<Aes128Cmac>;
+using SecOcAes = SecOc<Aes128Cmac>;  // the key of every profile
+using SecOcProfile1 = SecOcAes;
 }  // namespace canseal
 
 #ifdef ARDUINO

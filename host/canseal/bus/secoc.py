@@ -15,8 +15,9 @@ from canseal.engine import streams
 from canseal.errors import CanSealError
 from canseal.model import key_file
 from canseal.model.ciphers import catalogue
-from canseal.model.protocol import AUTH_MODE, BODY_BYTES, DEFAULT_FRESHNESS_BITS, SECOC_CIPHER
-from canseal.model.spec import Key, SecOc, Spec
+from canseal.model.protocol import AUTH_MODE, BODY_BYTES, SECOC_CIPHER, SECOC_PROFILE
+from canseal.model.secoc import Bits, SecOc
+from canseal.model.spec import Key, Spec
 
 _HEX_KEY = re.compile(r"\s*(0x)?([0-9a-f]{2}[\s:]*){16}", re.IGNORECASE)
 _Open = Callable[[bytes, int, bool], tuple[str, bytes]]
@@ -34,7 +35,10 @@ class RejectedFrameError(CanSealError):
 
 
 class SecOcStream:
-    """One stream of profile 1. `key` is 16 bytes, or the path of an aes-128-cmac key file."""
+    """One stream. `key` is 16 bytes, or the path of an aes-128-cmac key file.
+
+    A number of bits that is None is the profile's.
+    """
 
     def __init__(
         self,
@@ -43,11 +47,19 @@ class SecOcStream:
         data_id: int,
         *,
         length: int = BODY_BYTES,
-        freshness_bits: int = DEFAULT_FRESHNESS_BITS,
+        profile: str = SECOC_PROFILE,
+        freshness_bits: int | None = None,
+        sent_freshness_bits: int | None = None,
+        mac_bits: int | None = None,
+        accept_replays: bool = False,
         extended: bool = False,
+        fd: bool = False,
     ) -> None:
-        secoc = SecOc(index(data_id), index(freshness_bits))
-        self._spec = Spec(index(can_id), extended, index(length), AUTH_MODE, secoc=secoc)
+        given = zip(Bits._fields, (freshness_bits, sent_freshness_bits, mac_bits), strict=True)
+        bits = {name: index(count) for name, count in given if count is not None}
+        consent = accept_replays is True  # and not some text such as "no"
+        secoc = SecOc.of_profile(profile, index(data_id), accept_replays=consent, **bits)
+        self._spec = Spec(index(can_id), extended, index(length), AUTH_MODE, secoc=secoc, fd=fd)
         self._key = _key_from(key)
         streams.prepare(self._key, self._spec)
 
@@ -56,7 +68,11 @@ class SecOcStream:
         data = bytes(memoryview(payload))
         (frame,) = streams.seal(self._key, self._spec, index(freshness), data)
         return can.Message(
-            arbitration_id=frame.can_id, is_extended_id=frame.extended, data=frame.data
+            arbitration_id=frame.can_id,
+            is_extended_id=frame.extended,
+            data=frame.data,
+            is_fd=frame.fd,
+            bitrate_switch=frame.fd,
         )
 
     def open(self, message: can.Message, freshness: int) -> bytes:
@@ -71,7 +87,7 @@ class SecOcStream:
 
 
 class SecOcReceiver:
-    """Works out each frame's freshness value from its low byte, and accepts no value twice."""
+    """Works out each frame's freshness value from its low bits, and accepts no value twice."""
 
     def __init__(self, spec: Spec, opener: streams.Opener) -> None:
         self._spec, self._opener = spec, opener
@@ -103,8 +119,8 @@ def _payload(spec: Spec, message: can.Message, open_frame: _Open) -> bytes:
         raise RejectedFrameError("error-frame")
     if (message.arbitration_id, message.is_extended_id) != (spec.can_id, spec.extended):
         raise RejectedFrameError("wrong-id")
-    if message.is_fd:
-        raise RejectedFrameError("fd-frame")
+    if message.is_fd != spec.fd and not message.is_remote_frame:
+        raise RejectedFrameError("fd-frame" if message.is_fd else "classic-frame")
     dlc = min(message.dlc, 0xFF)
     status, payload = open_frame(bytes(message.data), dlc, message.is_remote_frame)
     if status != "ok":

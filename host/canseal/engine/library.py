@@ -70,6 +70,9 @@ class CSpec(ctypes.Structure):
         ("seal_id", c_uint32),
         ("data_id", c_uint16),
         ("freshness_bits", c_uint8),
+        ("sent_freshness_bits", c_uint8),
+        ("mac_bits", c_uint8),
+        ("accept_replays", c_bool),
     )
 
     @classmethod
@@ -77,8 +80,9 @@ class CSpec(ctypes.Structure):
         channel = _NO_CHANNEL if spec.control_channel is None else spec.control_channel
         seal_id = _NO_SEAL if spec.seal_id is None else spec.seal_id
         layout = (spec.length, MODES.index(spec.mode), spec.tag_bytes, spec.fd, seal_id)
-        secoc = () if spec.secoc is None else (spec.secoc.data_id, spec.secoc.freshness_bits)
-        return cls(spec.can_id, channel, spec.extended, *layout, *secoc)
+        secoc = spec.secoc
+        more = () if secoc is None else (secoc.data_id, *secoc.bits, secoc.accept_replays)
+        return cls(spec.can_id, channel, spec.extended, *layout, *more)
 
 
 class CFrame(ctypes.Structure):

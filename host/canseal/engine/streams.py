@@ -8,7 +8,7 @@ from functools import cache
 from canseal.engine import library
 from canseal.engine.library import Build, CFrame, CSpec, Frame
 from canseal.model.ciphers import Cipher
-from canseal.model.protocol import FD_FRAME_BYTES, MESSAGE_BYTES, WHOLE_MESSAGE_BYTES
+from canseal.model.protocol import FD_FRAME_BYTES, WHOLE_MESSAGE_BYTES
 from canseal.model.spec import Key, Spec
 
 _SIGNATURES: library.Signatures = {
@@ -27,7 +27,7 @@ _SECOC_SIGNATURES: library.Signatures = {
 
 @cache
 def _load(cipher: Cipher, build: Build) -> ctypes.CDLL:
-    bridge = "whole_streams" if build is Build.WHOLE else "streams"
+    bridge = {Build.WHOLE: "whole_streams", Build.SECOC: "secoc_streams"}.get(build, "streams")
     signatures = _SECOC_SIGNATURES if build is Build.SECOC else _SIGNATURES
     return library.load(bridge, cipher, build, signatures)
 
@@ -56,9 +56,9 @@ def open_secoc(
 ) -> tuple[str, bytes]:
     """As Opener.open, but under exactly this value, and with nothing remembered."""
     spec.check_counter(freshness)
-    if not remote and len(data) != dlc:
+    if not remote and not len(data) == dlc <= FD_FRAME_BYTES:
         return "wrong-length", b""
-    payload = ctypes.create_string_buffer(MESSAGE_BYTES)
+    payload = ctypes.create_string_buffer(WHOLE_MESSAGE_BYTES)
     stream = (key.secret, CSpec.of(spec), freshness)
     status = _bridge(key, spec).openUnder(*stream, remote, dlc, data, payload)
     return library.statuses()[status][0], b"" if status else payload.raw[: spec.length]
@@ -67,7 +67,7 @@ def open_secoc(
 class Opener:
     """Accepts frames from the counter `first` on. `next_counter` is one above the last accepted.
 
-    A SecOC frame is tried under `attempts` freshness values, 256 apart.
+    A SecOC frame is tried under `attempts` freshness values that end in the bits it carries.
     """
 
     def __init__(self, key: Key, spec: Spec, first: int, attempts: int = 1) -> None:
@@ -85,6 +85,7 @@ class Opener:
         self._names = [name for name, _ in library.statuses()]
         self._payload = ctypes.create_string_buffer(WHOLE_MESSAGE_BYTES)
         self._steps = c_uint64()
+        self._full_turn = 1 << 64 if spec.counter_bits == 64 else 0  # which `_steps` shows as 0
         self._steps_address = ctypes.addressof(self._steps)
 
     def open(
@@ -101,5 +102,5 @@ class Opener:
         status = self._open(
             self._handle, can_id, remote, dlc, data, self._payload, self._steps_address
         )
-        self.next_counter += self._steps.value
+        self.next_counter += self._steps.value or (0 if status else self._full_turn)
         return self._names[status], b"" if status else self._payload.raw[: self._length]

@@ -7,7 +7,7 @@
 #include "../protocol/codec.h"
 #include "../protocol/control_tags.h"
 #include "../protocol/key.h"
-#include "../protocol/secoc_codec.h"
+#include "../protocol/secoc/profile1_codec.h"
 #include "node_state.h"
 
 namespace canseal {

@@ -12,6 +12,7 @@ from cantools.database.can.formats.arxml import AutosarMessageSpecifics, Autosar
 
 from canseal.bus import RejectedFrameError, SecOcStream
 from canseal.errors import CanSealError
+from support import secoc_model
 from support.algorithms.independent_macs import TAGS
 from support.frame_model import TEST_KEY
 from support.tool import ROOT
@@ -55,6 +56,53 @@ def test_cantools_and_the_library_accept_each_others_frames(length):
                 other = value ^ 1 << bits - 1
                 assert not verify_authenticator(ours, *peer, other)
                 assert rejection(stream.open, theirs, other) == "bad-tag"
+
+
+def test_every_length_of_the_trailer_gives_the_models_frames():
+    rng = random.Random(0)
+    for sent, mac in [*((n, 24 + n) for n in range(65)), *((n % 9, n) for n in range(24, 129))]:
+        whole, trailer = rng.randint(max(8, sent), 64), (sent + mac + 7) // 8
+        fd = trailer > 7 or rng.random() < 0.3
+        longest = (64 if fd else 8) - trailer
+        key, payload = (
+            rng.randbytes(16),
+            rng.randbytes(rng.choice([longest, rng.randint(1, longest)])),
+        )
+        bits = {"freshness_bits": whole, "sent_freshness_bits": sent, "mac_bits": mac}
+        stream = SecOcStream(key, 0x123, 0xABCD, length=len(payload), fd=fd, **bits)
+        for value in (0, (1 << whole) - 1, rng.getrandbits(whole)):
+            data = secoc_model.seal(key, 0xABCD, payload, value, (whole, sent, mac))
+            ours, theirs = stream.seal(payload, value), frame(data, is_fd=fd)
+            assert (ours.data, ours.is_fd) == (data, fd)
+            receiver = stream.receiver(max(0, value - (1 << sent) + 1))
+            assert stream.open(theirs, value) == receiver.open(theirs) == payload
+            assert receiver.next_freshness == value + 1
+            assert rejection(receiver.open, theirs) in ("duplicate", "counter-exhausted")
+            if value >> sent:
+                assert rejection(stream.receiver(value - (1 << sent)).open, theirs) == "bad-tag"
+                assert stream.receiver(value - (1 << sent), attempts=2).open(theirs) == payload
+
+
+def test_all_of_a_pdu_is_verified_and_none_of_the_padding():
+    stream = SecOcStream(TEST_KEY, 0x123, 1, length=9, profile="secoc-3", mac_bits=57, fd=True)
+    data = bytes(stream.seal(b"123456789", 5).data)
+    for bit in range(8 * 20):
+        changed = frame((int.from_bytes(data) ^ 1 << bit).to_bytes(20), is_fd=True)
+        if bit < 8 * 3:
+            assert stream.open(changed, 5) == b"123456789"
+        else:
+            assert rejection(stream.open, changed, 5) == "bad-tag"
+    assert rejection(stream.open, frame(data[:8]), 5) == "classic-frame"
+
+
+def test_profile_2_needs_consent():
+    for consent in (False, "no"):
+        with pytest.raises(CanSealError, match="accept_replays"):
+            SecOcStream(TEST_KEY, 0x123, 1, profile="secoc-2", accept_replays=consent)
+    stream = SecOcStream(TEST_KEY, 0x123, 1, length=5, profile="secoc-2", accept_replays=True)
+    sealed, receiver = stream.seal(b"Tests", 0), stream.receiver(0)
+    assert sealed.data == secoc_model.seal(TEST_KEY, 1, b"Tests", 0, (0, 0, 24))
+    assert receiver.open(sealed) == receiver.open(sealed) == b"Tests"
 
 
 def test_the_manuals_example_runs(tmp_path):

@@ -48,6 +48,16 @@ struct Spec {
   uint32_t sealId;
   uint16_t dataId;
   uint8_t freshnessBits;
+  uint8_t sentFreshnessBits;
+  uint8_t macBits;
+  bool acceptReplays;
+
+  canseal::SecOcPduSpec pdu() const {
+    const canseal::SecOcBits bits =
+        acceptReplays ? canseal::SecOcBits(canseal::AcceptReplays(), macBits)
+                      : canseal::SecOcBits(freshnessBits, sentFreshnessBits, macBits);
+    return canseal::SecOcPduSpec({id, extended}, dataId, length, bits);
+  }
 
   canseal::Sealer<Cipher>::Spec stream() const {
 #ifdef BRIDGE_SECOC

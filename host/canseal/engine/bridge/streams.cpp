@@ -46,8 +46,7 @@ BRIDGE_EXPORT Status openerBegin(void* handle, uint64_t first) {
   return static_cast<KeyedOpener*>(handle)->opener.begin(first);
 }
 
-// `payload` has room for eight bytes. The counter is reported by its `steps`, since after the last
-// freshness value it does not fit in 64 bits.
+// `payload` has room for eight bytes. The counter is reported by its `steps`.
 BRIDGE_EXPORT Status openerOpen(void* handle, uint32_t id, bool remote, uint8_t dlc,
                                 const uint8_t* data, uint8_t* payload, uint64_t* steps) {
   auto& opener = static_cast<KeyedOpener*>(handle)->opener;
@@ -59,24 +58,3 @@ BRIDGE_EXPORT Status openerOpen(void* handle, uint32_t id, bool remote, uint8_t 
   *steps = opener.nextCounter().value() - before;
   return status;
 }
-
-#ifdef BRIDGE_SECOC
-
-BRIDGE_EXPORT void openerSetAttempts(void* handle, uint8_t attempts) {
-  static_cast<KeyedOpener*>(handle)->opener.setAttempts(attempts);
-}
-
-// `payload` has room for eight bytes.
-BRIDGE_EXPORT Status openUnder(const uint8_t* keyBytes, const bridge::Spec* spec,
-                               uint64_t freshness, bool remote, uint8_t dlc, const uint8_t* data,
-                               uint8_t* payload) {
-  const ScopedKey key(keyBytes);
-  const canseal::SecOcSpec stream = spec->stream();
-  canseal::Message message;
-  const Status status = canseal::openSecOc(
-      key, stream, freshness, bridge::makeFrame(stream.id, remote, dlc, data), message);
-  memcpy(payload, message.data, sizeof message.data);
-  return status;
-}
-
-#endif

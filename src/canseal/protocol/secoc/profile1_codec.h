@@ -4,8 +4,8 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "codec.h"
-#include "secoc_frame.h"
+#include "../codec.h"
+#include "profile1_frame.h"
 
 namespace canseal {
 namespace detail {
