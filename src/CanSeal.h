@@ -8,6 +8,7 @@
 #include "canseal/protocol/opener.h"
 #include "canseal/protocol/sealer.h"
 #include "canseal/protocol/secoc_stream.h"
+#include "canseal/protocol/whole/whole_stream.h"
 
 namespace canseal {
 using SecOcAes = SecOc<Aes128Cmac>;  // the key of every profile

@@ -51,6 +51,7 @@ class EngineCipher {
   static constexpr uint8_t kNonceBytes = Described::kNonceBytes;
   static constexpr uint8_t kTagBytes = Described::kTagBytes;
   static constexpr CipherUse kUse = Described::kUse;
+  static constexpr bool kCompactOnly = true;  // an EngineJob has at most kMaxBodyBytes
 
   static_assert(kKeyBytes >= 16 && kKeyBytes <= 32, "CanSeal needs a key of 16 to 32 bytes");
   static_assert(kNonceBytes >= format::kNonceBytes, "CanSeal needs a nonce of at least 12 bytes");

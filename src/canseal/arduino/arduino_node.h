@@ -12,7 +12,7 @@
 
 namespace canseal {
 
-template <class Cipher, class Can = Mcp2515, uint8_t kQueueFrames = kDefaultQueueFrames>
+template <class Cipher, class Can = Mcp2515, uint8_t kQueueFrames = defaultQueueFrames<Can>()>
 class Node : public BasicNode<Cipher, Can, EepromPort, ArduinoClock, kQueueFrames> {
   using Base = BasicNode<Cipher, Can, EepromPort, ArduinoClock, kQueueFrames>;
 

@@ -48,14 +48,18 @@
   STATUS(EpochsExhausted, "epochs-exhausted", "all epochs are spent: erase the store and provision a new key") \
   STATUS(WriteFailed, "write-failed", "the EEPROM does not keep what is written: replace the board") \
   STATUS(AlreadyProvisioned, "already-provisioned", "the board has a real key, which a trial key never replaces") \
-  STATUS(BadTagLength, "bad-tag-length", "a tag has 3 bytes, or up to 6 if the sketch names LongTags") \
+  STATUS(BadTagLength, "bad-tag-length", "a tag has 3 bytes, up to 6 with LongTags, or inline 4, 8, 12 or 16 if the cipher's is as long") \
   STATUS(BadFreshnessLength, "bad-freshness-length", "a SecOC freshness value has 8 to 64 bits, and at least 48 in a Node") \
   STATUS(NoInterrupt, "no-interrupt", "INT does not reach this pin, or the pin has no interrupt") \
   STATUS(Loopback, "loopback", "the chip is still in loopback: set its normal mode first") \
   STATUS(NodeClash, "node-clash", "another Node has this controller, store or stream") \
   STATUS(WrongNode, "wrong-node", "the sketch is for another node number than the board has") \
   STATUS(StreamGone, "stream-gone", "an Inbox or Outbox has gone out of scope: make it global") \
-  STATUS(SecondSender, "second-sender", "a second board has sent on an inbox's identifier: change the key")
+  STATUS(SecondSender, "second-sender", "a second board has sent on an inbox's identifier: change the key") \
+  STATUS(BodyKept, "body-kept", "the frame is unverified until its seal comes") \
+  STATUS(BodyMissing, "body-missing", "a seal came without its whole body") \
+  STATUS(BadSealId, "bad-seal-id", "a seal needs another identifier of the body's kind") \
+  STATUS(BadPadding, "bad-padding", "a CAN FD frame is not filled up with zeros")
 // clang-format on
 
 #define CANSEAL_MUST_CHECK __attribute__((warn_unused_result))

@@ -22,6 +22,12 @@
 // key, a state or a payload. Nor may it use one as an address, except in a kernel for the AVR,
 // whose memory has no cache.
 //
+// A cipher whose tag takes long after the ciphertext may add encrypt in two steps, for a payload of
+// at least one byte, so that a body can leave before its detached seal is known:
+//
+//   void encryptBody(State&, const uint8_t* in, uint8_t* out, size_t length) const;
+//   void finishTag(State&, uint8_t* tag, uint8_t tagLength) const;
+//
 // A cipher that absorbs its nonce word by word may add these, to keep its work on the key and on
 // nonce bytes 0 to 7 for a whole stream:
 //

@@ -24,11 +24,18 @@ enum class NodeRole : uint8_t {
 };
 
 constexpr uint8_t kDefaultQueueFrames = 6;
+constexpr uint8_t kDefaultFdQueueFrames = 2;  // each takes four times the RAM
+
+template <class Can>
+constexpr uint8_t defaultQueueFrames() {
+  return detail::IsSame<detail::FrameOf<Can>, Frame>::kValue ? kDefaultQueueFrames
+                                                             : kDefaultFdQueueFrames;
+}
 
 // Can is a driver as can/driver_contract.h has it. Eeprom is described at store::Memory, and Clock
 // at detail::Stopwatch. Not for use in an interrupt handler.
 template <class Cipher, class Can, class Eeprom, class Clock,
-          uint8_t kQueueFrames = kDefaultQueueFrames>
+          uint8_t kQueueFrames = defaultQueueFrames<Can>()>
 class BasicNode {
   using KeyCipher = typename detail::Keyed<Cipher>::Type;
 
@@ -87,16 +94,13 @@ class BasicNode {
 
   // An unsecured frame, queued like the rest. StreamClash on a secured or control identifier.
   CANSEAL_MUST_CHECK Status send(const Frame& frame) {
-    if (!frame.id.valid()) {
-      return Status::BadId;
-    }
-    if (frame.dlc > kMaxFrameBytes) {
-      return Status::WrongLength;
-    }
-    if (engine_.isSecured(frame.id) || engine_.isControl(frame.id)) {
-      return Status::StreamClash;
-    }
-    return engine_.send(frame);
+    return sendPlain(frame, frame.dlc <= kMaxFrameBytes);
+  }
+
+  template <class FrameType, class = decltype(void(FrameType::fd))>
+  CANSEAL_MUST_CHECK Status send(const FrameType& frame) {
+    requireDriverFor<FrameType>();
+    return sendPlain(frame, frame.hasLegalLength());
   }
 
   // Of the outbox's last message: Ok once another controller has acknowledged it, Queued until
@@ -116,21 +120,40 @@ class BasicNode {
   // zeros.
   template <class Named, uint8_t kMessages>
   bool receive(Inbox<Named, kMessages>& inbox, Message& message) {
-    const bool any = inbox.end_.deliver(message);
-    if (!any) {
-      engine_.pollIfNeglected();
+    requireVerified<Named>();
+    return receiveUnverified(inbox, message);
+  }
+
+  // The same for a message of any length, which goes to the start of the buffer. Otherwise the
+  // buffer stays as it is. One that is too small makes the next poll() answer WrongLength.
+  template <class Named, uint8_t kMessages>
+  bool receive(Inbox<Named, kMessages>& inbox, void* buffer, size_t size) {
+    requireVerified<Named>();
+    return receiveUnverified(inbox, buffer, size);
+  }
+
+  // As receive(), but a Watched<> inbox gives each body as it comes, until its enforce().
+  template <class Named, uint8_t kMessages>
+  bool receiveUnverified(Inbox<Named, kMessages>& inbox, Message& message) {
+    return orPoll(inbox.end_.deliver(message));
+  }
+
+  template <class Named, uint8_t kMessages>
+  bool receiveUnverified(Inbox<Named, kMessages>& inbox, void* buffer, size_t size) {
+    const bool fits = size >= inbox.end_.spec.length && buffer != nullptr;
+    const bool any = orPoll(fits && inbox.end_.deliver(static_cast<uint8_t*>(buffer)));
+    if (!fits) {
+      engine_.notice = Status::WrongLength;
     }
     return any;
   }
 
-  bool receive(PlainInbox& inbox, Frame& frame) {
+  template <class FrameType>
+  bool receive(detail::BasicPlainInbox<FrameType>& inbox, FrameType& frame) {
     const bool full = inbox.link_.full;
-    frame = full ? inbox.link_.frame : Frame();
+    frame = full ? inbox.link_.frame : FrameType();
     inbox.link_.full = false;
-    if (!full) {
-      engine_.pollIfNeglected();
-    }
-    return full;
+    return orPoll(full);
   }
 
   // Why the inbox has had no message for `silenceMillis`, or loses some.
@@ -142,7 +165,7 @@ class BasicNode {
         inbox.end_, inbox.timedOut(silenceMillis),
         {!running() || engine_.driverFails, now - engine_.now > silenceMillis,
          detail::overflowedWithin(engine_, silenceMillis, engine_.overflowCount()),
-         engine_.pace.slow() && !detail::Interrupts<Can>::kUsed});
+         engine_.pace.slow() && !detail::Interrupts<Can>::kUsed, inbox.end_.hearsOnlyBodies()});
   }
 
   // How often, since the node was constructed. It wraps at 65,536.
@@ -178,11 +201,46 @@ class BasicNode {
   friend class Outbox;
   template <class, uint8_t>
   friend class Inbox;
-  friend class PlainInbox;
+  template <class>
+  friend class detail::BasicPlainInbox;
 
   using Store = store::ByteRing<Eeprom, Clock>;
 
   static constexpr uint16_t kLongestSyncMillis = 60000;
+
+  template <class FrameType>
+  static void requireDriverFor() {
+    static_assert(sizeof(FrameType) <= sizeof(detail::FrameOf<Can>),
+                  "CAN FD frames need a CAN FD driver: name Node<Cipher, Mcp2518fd>.");
+  }
+
+  template <class Named>
+  static void requireVerified() {
+    static_assert(!detail::IsWatched<Named>::kValue,
+                  "A Watched<> inbox gives frames that are not verified: call receiveUnverified(), "
+                  "or take Watched<> away.");
+  }
+
+  CANSEAL_INLINE bool orPoll(bool received) {
+    if (!received) {
+      engine_.pollIfNeglected();
+    }
+    return received;
+  }
+
+  template <class FrameType>
+  CANSEAL_INLINE Status sendPlain(const FrameType& frame, bool lengthIsLegal) {
+    if (!frame.id.valid()) {
+      return Status::BadId;
+    }
+    if (!lengthIsLegal) {
+      return Status::WrongLength;
+    }
+    if (engine_.isSecured(frame.id) || engine_.isControl(frame.id)) {
+      return Status::StreamClash;
+    }
+    return engine_.send(frame);
+  }
 
   // Outlined, or the record would keep its place on the stack for as long as the sketch runs.
   CANSEAL_OUTLINE Status loadKey() {

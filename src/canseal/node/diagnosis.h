@@ -17,7 +17,8 @@
   DIAGNOSIS(PolledTooSlowly, "polled too slowly: call poll() and receive() more often") \
   DIAGNOSIS(Overflow, "overflow: frames arrive faster than the driver can keep them") \
   DIAGNOSIS(GuessLimit, "guess limit: too many frames have failed their tags") \
-  DIAGNOSIS(SecondSender, "a second sender has used this identifier: change the key")
+  DIAGNOSIS(SecondSender, "a second sender has used this identifier: change the key") \
+  DIAGNOSIS(Unsealed, "messages come without seals: check the sender's seal identifier")
 // clang-format on
 
 namespace canseal {
@@ -36,6 +37,7 @@ struct Circumstances {
   bool neglected;   // not polled for as long as the silence
   bool overflowed;  // lately
   bool slowAndUnbuffered;
+  bool onlyBodies;
 };
 
 // A cause that hides others comes before them.
@@ -63,6 +65,9 @@ inline Diagnosis diagnose(const Inbound& inbox, bool silent, const Circumstances
   }
   if (!silent) {
     return Diagnosis::Delivering;
+  }
+  if (node.onlyBodies) {
+    return Diagnosis::Unsealed;
   }
   if (trouble >= Trouble::Heard) {
     return Diagnosis::Syncing;

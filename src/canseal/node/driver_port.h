@@ -12,6 +12,20 @@ namespace canseal {
 namespace detail {
 
 template <class Can, class = void>
+struct Carried {
+  using Type = Frame;
+};
+
+template <class Can>
+struct Carried<Can, decltype(void(sizeof(typename Can::FrameType)))> {
+  using Type = typename Can::FrameType;
+};
+
+// Frame, or FdFrame for a CAN FD driver.
+template <class Can>
+using FrameOf = typename Carried<Can>::Type;
+
+template <class Can, class = void>
 struct Mailboxes {
   static constexpr uint8_t kCount = 1;
   static constexpr uint8_t kForOneId = 1;
@@ -19,7 +33,7 @@ struct Mailboxes {
   static void refresh(Can& /*can*/) {}
   static Status fateOf(Can& can, uint8_t /*mailbox*/) { return can.pollSend(); }
 
-  static Status post(Can& can, const Frame& frame, bool /*yields*/, uint8_t& mailbox) {
+  static Status post(Can& can, const FrameOf<Can>& frame, bool /*yields*/, uint8_t& mailbox) {
     mailbox = 0;
     return can.startSend(frame);
   }
@@ -33,7 +47,7 @@ struct Mailboxes<Can, decltype(void(declared<Can>().fateOf(0)))> {
   static void refresh(Can& can) { can.pollSend(); }
   static Status fateOf(Can& can, uint8_t mailbox) { return can.fateOf(mailbox); }
 
-  static Status post(Can& can, const Frame& frame, bool yields, uint8_t& mailbox) {
+  static Status post(Can& can, const FrameOf<Can>& frame, bool yields, uint8_t& mailbox) {
     return can.post(frame, yields, mailbox);
   }
 };

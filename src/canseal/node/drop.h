@@ -10,12 +10,12 @@ namespace canseal {
 // New reasons go before Count.
 enum class Drop : uint8_t {
   RemoteFrame,     // on a secured or a control identifier
-  WrongLength,     // a DLC that the stream does not have, or one above 8
+  WrongLength,     // a DLC or padding that the stream does not have, or a classic DLC above 8
   Duplicate,       // the last accepted counter again
   Replay,          // the tag and counter of a frame accepted just before that
   BadTag,          // forged, stale, or under another key, cipher or mode
-  HalfMissing,     // the rest of a long message whose start was lost
-  HalfUnfinished,  // the start of a long message whose rest was lost
+  HalfMissing,     // a seal, or the rest of a long message, whose start was lost
+  HalfUnfinished,  // a body, or the start of a long message, whose rest never came
   NotSynced,       // data before the stream's counter is known
   GuessLimit,      // dropped unverified after too many failures
   Unread,          // a message that the next replaced before the sketch took it

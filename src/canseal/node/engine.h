@@ -18,6 +18,9 @@
 #include "outbound.h"
 #include "send_queue.h"
 #include "stopwatch.h"
+#include "whole/fd_routing.h"
+#include "whole/whole_outbound.h"
+#include "whole/whole_sending.h"
 
 namespace canseal {
 namespace detail {
@@ -105,18 +108,12 @@ class Engine : public NodeState {
 
   CANSEAL_OUTLINE Status send(Outbound& outbox, const uint8_t* payload, size_t length) {
     const uint8_t frames = outbox.spec.framesPerMessage();
-    const Status refusal = makeRoom(frames);
+    Status refusal = makeRoom(frames);
+    if (refusal == Status::Ok) {
+      refusal = checkMessage(outbox, payload, length);
+    }
     if (refusal != Status::Ok) {
       return refusal;
-    }
-    if (outbox.keySlot == nullptr || outbox.keySlot->node != this) {
-      return Status::NodeClash;
-    }
-    if (length != outbox.spec.length || payload == nullptr) {
-      return Status::WrongLength;
-    }
-    if (!earlyInEpoch(outbox, store.reserved()) && !maySpend(*this, outbox, store.reserved())) {
-      return outbox.next.exhausted() ? Status::CounterExhausted : refuse();
     }
     // The first frame is on the wire while the second is sealed.
     for (uint8_t frame = 0; frame != frames; ++frame) {
@@ -131,12 +128,18 @@ class Engine : public NodeState {
     return finishSending(frames);
   }
 
-  Status send(const Frame& frame) {
+  template <class Named>
+  Status send(WholeOutbound<Named>& outbox, const uint8_t* payload, size_t length) {
+    return WholeSending<Engine>(*this).send(outbox, payload, length);
+  }
+
+  template <class FrameType>
+  Status send(const FrameType& frame) {
     const Status refusal = makeRoom(1);
     if (refusal != Status::Ok) {
       return refusal;
     }
-    enqueue(QueuedFrame{frame, QueuedFrame::kPlain});
+    enqueue(BasicQueuedFrame<FrameType>{frame, QueuedFrame::kPlain});
     return finishSending(1);
   }
 
@@ -164,6 +167,10 @@ class Engine : public NodeState {
   Store store;
 
  private:
+  friend class WholeSending<Engine>;
+
+  using Entry = BasicQueuedFrame<FrameOf<Can>>;
+
   static constexpr uint8_t kMaxFramesInARow = 16;
   static constexpr uint8_t kPumpMillis = 4;
   static constexpr uint8_t kHandOverTicksPerFrame = kTicksPerMilli;
@@ -364,6 +371,20 @@ class Engine : public NodeState {
     return queue_.hasRoomForData(frames) ? Status::Ok : refuse();
   }
 
+  CANSEAL_INLINE Status checkMessage(const Outbound& outbox, const uint8_t* payload,
+                                     size_t length) {
+    if (outbox.keySlot == nullptr || outbox.keySlot->node != this) {
+      return Status::NodeClash;
+    }
+    if (length != outbox.spec.length || payload == nullptr) {
+      return Status::WrongLength;
+    }
+    if (!earlyInEpoch(outbox, store.reserved()) && !maySpend(*this, outbox, store.reserved())) {
+      return outbox.next.exhausted() ? Status::CounterExhausted : refuse();
+    }
+    return Status::Ok;
+  }
+
   Status refuse() {
     drop(Drop::QueueFull);
     return Status::Busy;
@@ -388,7 +409,16 @@ class Engine : public NodeState {
     return queue_.refusal;
   }
 
-  CANSEAL_OUTLINE void enqueue(const QueuedFrame& entry) {
+  // A classic frame, for a CAN FD driver.
+  template <class FrameType>
+  CANSEAL_OUTLINE void enqueue(const BasicQueuedFrame<FrameType>& classic) {
+    Entry entry;
+    entry.sender = classic.sender;
+    copyFrame(entry.frame, classic.frame);
+    enqueue(entry);
+  }
+
+  CANSEAL_OUTLINE void enqueue(const Entry& entry) {
     if (!Interrupts<Can>::kUsed) {
       pump();
     }
@@ -409,7 +439,7 @@ class Engine : public NodeState {
   Can& can_;
   Stopwatch<Clock> stopwatch_;
   bool listening_ = false;
-  Frame frame_;
+  FrameOf<Can> frame_;
   SendQueue<Can, kQueueFrames> queue_;
 };
 

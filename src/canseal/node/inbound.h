@@ -54,10 +54,8 @@ class Inbound : public Link {
   }
 
   bool take(NodeState& node, const Frame& frame, Part part, Shelf shelf) {
-    if (part == Part::SyncHead) {
-      takeSyncHead(node, frame);
-    } else if (part == Part::SyncTail) {
-      takeSyncTail(node, frame);
+    if (part != Part::Data) {
+      takeSync(node, frame, part);
     } else if (unread_ == shelf.capacity && node.holdsBackAfter(lastMessageAt_)) {
       return false;
     } else {
@@ -94,9 +92,11 @@ class Inbound : public Link {
     }
   }
 
+  static bool hearsOnlyBodies() { return false; }
+
   uint8_t guesses = 1;  // failed verifications that may still be risked
 
- private:
+ protected:
   enum class Kept : uint8_t { Nothing, FirstHalf, SyncHead };
 
   static constexpr uint32_t kNoMessage = 0;
@@ -105,15 +105,36 @@ class Inbound : public Link {
   static constexpr uint8_t kLastAccepted = 0xFF;  // one step behind the next counter
   static constexpr uint16_t kLockedOutMillis = 1000;
 
-  Drop takeData(NodeState& node, const Frame& frame, Shelf shelf) {
-    const uint8_t guessCost = node.guessMillis != 0 ? 1 : 0;
+  CANSEAL_INLINE void takeSync(NodeState& node, const Frame& frame, Part part) {
+    if (part == Part::SyncHead) {
+      takeSyncHead(node, frame);
+    } else {
+      takeSyncTail(node, frame);
+    }
+  }
+
+  // Why a tag cannot be tried now, or kNoDrop.
+  CANSEAL_INLINE Drop admitGuess(uint8_t cost) {
     if (!hasCounter()) {
       askForSync(Trouble::Heard);
       return Drop::NotSynced;
     }
-    if (guesses < guessCost) {
+    if (guesses < cost) {
       askForSync(Trouble::GuessLimit);
       return Drop::GuessLimit;
+    }
+    return kNoDrop;
+  }
+
+  CANSEAL_INLINE void noteMessage(const NodeState& node) {
+    lastMessageAt_ = node.now != kNoMessage ? node.now : kNoMessage - 1;
+  }
+
+  Drop takeData(NodeState& node, const Frame& frame, Shelf shelf) {
+    const uint8_t guessCost = node.guessMillis != 0 ? 1 : 0;
+    const Drop refusal = admitGuess(guessCost);
+    if (refusal != kNoDrop) {
+      return refusal;
     }
     const uint8_t length = frame.dlc - trailerBytes();
     if (length > kMaxBodyBytes) {
@@ -187,7 +208,7 @@ class Inbound : public Link {
     uint8_t* const message = shelf.messages[unread_++];
     memcpy(message, kept_.data.firstHalf, offset);
     memcpy(message + offset, body, length);
-    lastMessageAt_ = node.now != kNoMessage ? node.now : kNoMessage - 1;
+    noteMessage(node);
     return overrun ? Drop::Unread : kNoDrop;
   }
 

@@ -6,6 +6,8 @@
 #include "guess_limit.h"
 #include "inbound.h"
 #include "typed_link.h"
+#include "whole/whole_inbound.h"
+#include "whole/whole_link.h"
 
 namespace canseal {
 
@@ -37,8 +39,26 @@ class ShelvedInbound : public Inbound {
 
   bool deliver(Message& message) { return Inbound::deliver(message, Shelf{messages_, kMessages}); }
 
+  // `buffer` has room for the stream's length.
+  bool deliver(uint8_t* buffer) {
+    Message message;
+    const bool any = deliver(message);
+    memcpy(buffer, message.data, message.length);
+    return any;
+  }
+
  private:
   uint8_t messages_[kMessages][kMaxMessageBytes] = {};
+};
+
+template <class Named, uint8_t kMessages, bool = IsWhole<Named>::kValue>
+struct InboxEnd {
+  using Type = TypedLink<Named, ShelvedInbound<kMessages>>;
+};
+
+template <class Named, uint8_t kMessages>
+struct InboxEnd<Named, kMessages, true> {
+  using Type = WholeLink<Named, WholeInbound<Named, kMessages>>;
 };
 
 }  // namespace detail
@@ -48,7 +68,7 @@ template <class Cipher, uint8_t kMessages = 1>
 class Inbox {
   static_assert(kMessages != 0, "An Inbox holds at least one message.");
 
-  using End = detail::TypedLink<Cipher, detail::ShelvedInbound<kMessages>>;
+  using End = typename detail::InboxEnd<Cipher, kMessages>::Type;
 
  public:
   static constexpr uint32_t kNever = End::kNever;
@@ -58,6 +78,7 @@ class Inbox {
   template <class Node>
   Inbox(Node& node, const typename End::Spec& spec, uint16_t channel = kChannelFromId)
       : end_(node.keySlot_, spec, channel) {
+    Node::template requireDriverFor<typename End::FrameType>();
     node.keySlot_.node->tendInboxes = detail::tendInboxes;
   }
 
@@ -71,7 +92,21 @@ class Inbox {
   // True also before the first message, so that a sketch starts out on the safe side.
   bool timedOut(uint32_t limitMillis) const { return ageMillis() > limitMillis; }
 
+  // For Watched<>: how many bodies have verified, and how many have not.
+  uint32_t passed() const { return watched(end_).passed(); }
+  uint32_t failed() const { return watched(end_).failed(); }
+
+  // For Watched<>: from now until the next reset it gives only verified messages.
+  void enforce() { watched(end_).enforce(); }
+
  private:
+  template <class Watcher>
+  static Watcher& watched(Watcher& end) {
+    static_assert(detail::IsWatched<Cipher>::kValue,
+                  "This Inbox always enforces. To watch first, name Watched<Detached<Cipher>>.");
+    return end;
+  }
+
   template <class, class, class, class, uint8_t>
   friend class BasicNode;
 

@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "../base/fd_frame.h"
 #include "../base/flash.h"
 #include "../base/frame.h"
 #include "../base/inlining.h"
@@ -46,7 +47,9 @@ struct Steps {
   void (*finish)(Link&, const uint8_t* in, uint8_t* out, uint8_t length);
   // That of a sync, or with no counter that of a request.
   void (*controlTag)(const Link&, const control::Challenge&, const uint8_t* counter, uint8_t* tag);
-  uint16_t (*dataId)(const Link&);  // SecOC's, or null
+  uint16_t (*dataId)(const Link&);                    // SecOC's, or null
+  const CanId* (*sealId)(const Link&);                // or null
+  bool (*takeFd)(Link&, NodeState&, const FdFrame&);  // null for a stream of classic frames
 };
 
 struct Link : Stream {
@@ -71,6 +74,11 @@ struct Link : Stream {
   bool sends() const { return (route & kSends) != 0; }
   uint16_t channel() const { return route & ~kSends; }
   bool hasCounter() const { return phase >= Phase::Running; }
+
+  bool hasSealOn(const CanId& id) const {
+    const auto sealId = pointerInFlash(steps->sealId);
+    return sealId != nullptr && sameId(*sealId(*this), id);
+  }
 
   CANSEAL_INLINE void prepare() {
     if (phase != Phase::Prepared) {

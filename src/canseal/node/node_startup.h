@@ -61,8 +61,8 @@ inline void abandonStreams(const NodeState& node) {
   for (Link* link = node.links; link != nullptr; link = link->following) {
     link->keySlot = nullptr;
   }
-  for (PlainLink* plain = node.plainLinks; plain != nullptr; plain = plain->following) {
-    plain->node = nullptr;
+  for (WantedIds* wanted = node.wantedIds; wanted != nullptr; wanted = wanted->following) {
+    wanted->node = nullptr;
   }
 }
 
@@ -80,8 +80,8 @@ Status setFilters(const NodeState& node, Can& can) {
       filter.addData(pattern);
     }
   }
-  for (const PlainLink* plain = node.plainLinks; plain != nullptr; plain = plain->following) {
-    filter.addData(plain->pattern);
+  for (const WantedIds* wanted = node.wantedIds; wanted != nullptr; wanted = wanted->following) {
+    filter.addData(wanted->pattern);
   }
   return can.receiveMatching(filter.data(), filter.control());
 }

@@ -14,7 +14,7 @@
 namespace canseal {
 namespace detail {
 
-struct PlainLink;
+struct WantedIds;
 
 constexpr uint16_t kDefaultSyncMillis = 800;
 constexpr uint16_t kDefaultGuessMillis = 100;
@@ -67,7 +67,7 @@ struct NodeState : DriverListener {
 
   bool isSecured(const CanId& id) const {
     const Link* link = links;
-    while (link != nullptr && link->spec.id != id) {
+    while (link != nullptr && link->spec.id != id && !link->hasSealOn(id)) {
       link = link->following;
     }
     return link != nullptr;
@@ -128,10 +128,10 @@ struct NodeState : DriverListener {
   uint16_t nextGuessInMillis = kDefaultGuessMillis;
   const Link* lastPaid = nullptr;
 
-  // An Inbox and a PlainInbox set these, so a sketch that has none goes without the code.
+  // Inboxes set these, so a sketch that has none of a kind goes without the code.
   void (*tendInboxes)(NodeState&, uint16_t elapsed) = nullptr;
   bool (*passThrough)(NodeState&, const CanId&, const Frame*) = nullptr;
-  PlainLink* plainLinks = nullptr;
+  WantedIds* wantedIds = nullptr;
 
   uint8_t overflowsSeen = 0;     // the low byte of the driver's count
   uint16_t overflowFadesIn = 0;  // counts down from the last one

@@ -53,18 +53,23 @@ class Outbound : public Link {
     return true;
   }
 
-  // For node.request. An answer spends a counter, which gives it its own nonce.
   void writeControl(NodeState& node, ControlData& data) {
+    writeSync(node, data, spec.framesPerMessage());
+  }
+
+  Status fate = Status::NoFrame;  // of the last message, once all of its frames have one
+
+ protected:
+  // For node.request. An answer spends a message's counters, which gives it its own nonce.
+  CANSEAL_INLINE void writeSync(NodeState& node, ControlData& data, uint8_t counters) {
     if (node.request.node != control::kUnsolicited) {
-      next.add(spec.framesPerMessage());
+      next.add(counters);
       phase = Phase::Running;
     }
     memcpy(data.sync.counter, next.bigEndian(), Counter::kBytes);
     memcpy(data.sync.epoch, node.request.epoch, control::kChallengeBytes);
     controlTag(node.request, data.sync.counter, data.sync.tag);
   }
-
-  Status fate = Status::NoFrame;  // of the last message, once all of its frames have one
 };
 
 }  // namespace detail

@@ -5,6 +5,8 @@
 
 #include "outbound.h"
 #include "typed_link.h"
+#include "whole/whole_link.h"
+#include "whole/whole_outbound.h"
 
 namespace canseal {
 
@@ -13,9 +15,23 @@ struct NodeProbe;  // for tests
 template <class Cipher, class Can, class Eeprom, class Clock, uint8_t kQueueFrames>
 class BasicNode;
 
+namespace detail {
+
+template <class Named, bool = IsWhole<Named>::kValue>
+struct OutboxEnd {
+  using Type = TypedLink<Named, Outbound>;
+};
+
+template <class Named>
+struct OutboxEnd<Named, true> {
+  using Type = WholeLink<Named, WholeOutbound<Named>>;
+};
+
+}  // namespace detail
+
 template <class Cipher>
 class Outbox {
-  using End = detail::TypedLink<Cipher, detail::Outbound>;
+  using End = typename detail::OutboxEnd<Cipher>::Type;
 
  public:
   // Joins the node, before or after its begin(), and must last as long as the node runs. On an
@@ -23,7 +39,9 @@ class Outbox {
   // that is no other secured stream's channel or standard identifier.
   template <class Node>
   Outbox(Node& node, const typename End::Spec& spec, uint16_t channel = kChannelFromId)
-      : end_(node.keySlot_, spec, channel) {}
+      : end_(node.keySlot_, spec, channel) {
+    Node::template requireDriverFor<typename End::FrameType>();
+  }
 
   typename End::NextCounter nextCounter() const { return end_.next; }
 

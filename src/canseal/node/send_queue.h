@@ -13,7 +13,8 @@
 namespace canseal {
 namespace detail {
 
-struct QueuedFrame {
+template <class FrameType>
+struct BasicQueuedFrame {
   // No link has these routes.
   static constexpr uint16_t kNobody = 0;
   static constexpr uint16_t kControl = 0x4000;
@@ -21,9 +22,11 @@ struct QueuedFrame {
 
   bool isData() const { return sender != kControl; }
 
-  Frame frame;
+  FrameType frame;
   uint16_t sender;  // its Outbox's route, which unlike a pointer cannot dangle
 };
+
+using QueuedFrame = BasicQueuedFrame<Frame>;
 
 // Holds kDataFrames beside one sync or request. With a driver that works by interrupt, the calls
 // that change it need the driver's lock.
@@ -32,6 +35,8 @@ class SendQueue {
   static_assert(kDataFrames >= 2 && kDataFrames <= 240, "A Node's queue holds 2 to 240 frames.");
 
  public:
+  using Entry = BasicQueuedFrame<FrameOf<Can>>;
+
   constexpr SendQueue() : inMailbox_(), slots_() {}
 
   bool empty() const { return count_ == 0; }
@@ -41,7 +46,7 @@ class SendQueue {
   bool mayHaveToWait(uint8_t frames) const { return unfinished_ + frames > Port::kForOneId; }
 
   // Hands the frame to the driver, or keeps it. There is room.
-  void add(Can& can, NodeState& node, const QueuedFrame& entry) {
+  void add(Can& can, NodeState& node, const Entry& entry) {
     ++unfinished_;
     if (count_ != 0 || !post(can, node, entry)) {
       slots_[count_++] = entry;
@@ -73,7 +78,7 @@ class SendQueue {
     for (const uint16_t other : inMailbox_) {
       frames += other == sender ? 1 : 0;
     }
-    for (const QueuedFrame* slot = slots_; slot != slots_ + count_; ++slot) {
+    for (const Entry* slot = slots_; slot != slots_ + count_; ++slot) {
       frames += slot->sender == sender ? 1 : 0;
     }
     return frames;
@@ -91,7 +96,7 @@ class SendQueue {
   // but after kMaxPassing frames those in front of it go first, however low their priority.
   CANSEAL_OUTLINE void handOver(Can& can, NodeState& node) {
     while (count_ != 0) {
-      QueuedFrame* slot = slots_;
+      Entry* slot = slots_;
       if (slot->isData() || !post(can, node, *slot)) {
         slot = mayPass_ == 0 && slot->isData() ? slot : mostUrgent();
         if (slot == nullptr || !post(can, node, *slot)) {
@@ -102,15 +107,15 @@ class SendQueue {
       } else {
         mayPass_ = kMaxPassing;
       }
-      for (const QueuedFrame* const last = slots_ + --count_; slot != last; ++slot) {
+      for (const Entry* const last = slots_ + --count_; slot != last; ++slot) {
         slot[0] = slot[1];
       }
     }
   }
 
-  QueuedFrame* mostUrgent() {
-    QueuedFrame* best = nullptr;
-    for (QueuedFrame* slot = slots_; slot != slots_ + count_; ++slot) {
+  Entry* mostUrgent() {
+    Entry* best = nullptr;
+    for (Entry* slot = slots_; slot != slots_ + count_; ++slot) {
       if (slot->isData() && (best == nullptr || outranks(slot->frame.id, best->frame.id))) {
         best = slot;
       }
@@ -119,7 +124,7 @@ class SendQueue {
   }
 
   // False if the frame has to wait.
-  CANSEAL_OUTLINE bool post(Can& can, NodeState& node, const QueuedFrame& entry) {
+  CANSEAL_OUTLINE bool post(Can& can, NodeState& node, const Entry& entry) {
     if (Port::kCount == 1 && inMailbox_[0] != QueuedFrame::kNobody) {
       return false;
     }
@@ -149,7 +154,9 @@ class SendQueue {
     failure = sender != QueuedFrame::kControl ? fate : failure;
     Outbound* const outbox =
         node.changing ? nullptr : static_cast<Outbound*>(node.findRoute(sender));
-    if (outbox != nullptr && framesOf(sender) < outbox->spec.framesPerMessage()) {
+    // It must belong to the last message. Under a detached seal, every waiting frame does.
+    if (outbox != nullptr && (outbox->spec.tagBytes == kSealTagBytes ||
+                              framesOf(sender) < outbox->spec.framesPerMessage())) {
       outbox->fate = fate;
     }
   }
@@ -159,7 +166,7 @@ class SendQueue {
   uint8_t mayPass_ = kMaxPassing;
   uint8_t unfinished_ = 0;  // here or in a mailbox
   uint16_t inMailbox_[Port::kCount];
-  QueuedFrame slots_[kDataFrames + 2];
+  Entry slots_[kDataFrames + 2];
 };
 
 }  // namespace detail

@@ -20,6 +20,11 @@ struct TypedKeySlot : KeySlot {
   Key<Cipher> key;
 };
 
+template <class Cipher>
+CANSEAL_INLINE const Key<Cipher>& keyOf(const Link& link) {
+  return static_cast<const TypedKeySlot<Cipher>*>(link.keySlot)->key;
+}
+
 template <class Left, class Right>
 struct IsSame {
   static constexpr bool kValue = false;
@@ -38,6 +43,7 @@ class TypedLink : public End, CodecFor<Named>::Type {
 
  public:
   using Spec = typename Codec::Spec;
+  using FrameType = Frame;
   using NextCounter = typename Codec::NextCounter;
 
   template <class NodeCipher>
@@ -50,10 +56,6 @@ class TypedLink : public End, CodecFor<Named>::Type {
  private:
   static TypedLink& of(Link& link) { return static_cast<TypedLink&>(link); }
   static const Codec& codecOf(const Link& link) { return static_cast<const TypedLink&>(link); }
-
-  static const Key<Cipher>& keyOf(const Link& link) {
-    return static_cast<const TypedKeySlot<Cipher>*>(link.keySlot)->key;
-  }
 
   static bool takeStep(Link& link, NodeState& node, const Frame& frame, Part part) {
     return of(link).take(node, frame, part);
@@ -78,11 +80,11 @@ class TypedLink : public End, CodecFor<Named>::Type {
 
   static void startStep(Link& link) {
     link.phase = Link::Phase::Prepared;
-    of(link).start(keyOf(link), link);
+    of(link).start(keyOf<Cipher>(link), link);
   }
 
   static void finishStep(Link& link, const uint8_t* in, uint8_t* out, uint8_t length) {
-    of(link).template finish<End::kDirection>(keyOf(link), link, in, out, length);
+    of(link).template finish<End::kDirection>(keyOf<Cipher>(link), link, in, out, length);
   }
 
   static uint16_t dataIdStep(const Link& link) { return codecOf(link).dataId(); }
@@ -93,8 +95,7 @@ class TypedLink : public End, CodecFor<Named>::Type {
 template <class Cipher>
 void controlTagStep(const Link& link, const control::Challenge& challenge, const uint8_t* counter,
                     uint8_t* tag) {
-  const Key<Cipher>& key = static_cast<const TypedKeySlot<Cipher>*>(link.keySlot)->key;
-  control::writeTag(key, link.spec, challenge, counter, tag);
+  control::writeTag(keyOf<Cipher>(link), link.spec, challenge, counter, tag);
 }
 
 template <class Named, class End>
@@ -105,7 +106,9 @@ const Steps TypedLink<Named, End>::kSteps CANSEAL_IN_FLASH = {
     startStep,
     finishStep,
     controlTagStep<Cipher>,
-    Codec::kHasDataId ? dataIdStep : nullptr};
+    Codec::kHasDataId ? dataIdStep : nullptr,
+    nullptr,
+    nullptr};
 
 }  // namespace detail
 }  // namespace canseal

@@ -54,7 +54,7 @@ struct Tag<Mac, true> {
 };
 
 // A sync's tag, or with no counter a request's.
-template <class Cipher>
+template <class Cipher, class Form = Tag<Cipher>>
 void writeTag(const Key<Cipher>& key, const StreamSpec& spec, const Challenge& challenge,
               const uint8_t* counter, uint8_t* tag) {
   uint8_t kind = challenge.node == kUnsolicited ? kUnsolicitedKind : kAnswerKind;
@@ -66,7 +66,7 @@ void writeTag(const Key<Cipher>& key, const StreamSpec& spec, const Challenge& c
     kind = kRequestKind;
     counter = reinterpret_cast<const uint8_t*>(&inPlaceOfCounter);
   }
-  Tag<Cipher>::compute(key, spec, kind, counter, challenge, tag);
+  Form::compute(key, spec, kind, counter, challenge, tag);
 }
 
 }  // namespace control

@@ -68,6 +68,11 @@ class BasicCounter {
     bytes_[0] = 1;
   }
 
+  // The low byte first, which is where two counters of one stream differ.
+  CANSEAL_INLINE bool equals(const BasicCounter& other) const {
+    return bytes_[kBytes] == other.bytes_[kBytes] && memcmp(bytes_, other.bytes_, kBytes) == 0;
+  }
+
   bool operator<(const BasicCounter& other) const {
     return memcmp(bytes_, other.bytes_, sizeof bytes_) < 0;
   }

@@ -10,7 +10,7 @@ namespace canseal {
 namespace detail {
 
 struct Stream {
-  explicit Stream(const StreamSpec& settings) : spec(settings), next() {}
+  constexpr explicit Stream(const StreamSpec& settings) : spec(settings), next() {}
 
   // A long message has a full body under its even counter, and the rest under the odd one.
   uint8_t bodyBytes(uint8_t counterByte) const {

@@ -22,6 +22,7 @@ constexpr uint8_t kMaxMessageBytes = 8;  // in two
 
 constexpr uint8_t kDefaultTagBytes = 3;
 constexpr uint8_t kMaxTagBytes = 6;
+constexpr uint8_t kSealTagBytes = 7;  // only a detached seal has so many
 
 namespace detail {
 

@@ -42,6 +42,14 @@ class Aead : public CipherSizes<Steps::kKeyBytes, 16, 16> {
     Steps::finish(Steps::decrypt(state, in, out, length), key_, tag, tagLength);
   }
 
+  void encryptBody(State& state, const uint8_t* in, uint8_t* out, size_t length) const {
+    Steps::encrypt(state, in, out, length);
+  }
+
+  void finishTag(State& state, uint8_t* tag, uint8_t tagLength) const {
+    Steps::finish(state, key_, tag, tagLength);
+  }
+
  private:
   uint8_t key_[Steps::kKeyBytes];
 };

@@ -1,0 +1,222 @@
+// A message's body in frames with no header, and then a seal on an identifier of its own.
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#include "../../base/secret.h"
+#include "latest_body.h"
+#include "whole_format.h"
+
+namespace canseal {
+namespace detail {
+
+template <class Named, class FrameType, uint8_t kBytes>
+class DetachedFormat : public WholeFormat<Named, FrameType, kBytes> {
+  static_assert(kBytes >= 1 && kBytes <= kMaxWholeBytes, "A detached seal covers 1 to 64 bytes.");
+
+ public:
+  using Spec = DetachedSpec;
+
+  static constexpr bool kHasSeal = true;
+
+  constexpr explicit DetachedFormat(const Spec& spec) : sealId_(spec.sealId) {}
+
+  const CanId* sealId() const { return &sealId_; }
+  static const CanId* sealIdOf(const Spec& spec) { return &spec.sealId; }
+
+  Status check(const StreamSpec& spec) const {
+    if (!sealId_.valid() || sealId_.extended != spec.id.extended || sealId_ == spec.id) {
+      return Status::BadSealId;
+    }
+    return this->checkMessage(spec);
+  }
+
+  CANSEAL_INLINE static uint8_t frames(const StreamSpec& spec) {
+    return kBytes <= kFrameBytes ? 2 : 1 + (spec.length + kFrameBytes - 1) / kFrameBytes;
+  }
+
+ protected:
+  static constexpr uint8_t kFrameBytes = sizeof(FrameType::data);
+
+ private:
+  CanId sealId_;
+};
+
+template <class Named, class FrameType, uint8_t kBytes>
+class DetachedWriter : public DetachedFormat<Named, FrameType, kBytes> {
+  using Format = DetachedFormat<Named, FrameType, kBytes>;
+  using Cipher = typename Keyed<Named>::Type;
+  using Format::codec_;
+  using Format::kFrameBytes;
+
+ public:
+  using Format::Format;
+
+  struct Sealing {
+    Counter counter;
+    uint8_t tag[kSealTagBytes];
+    uint8_t body[kBytes];
+  };
+
+  CANSEAL_INLINE void start(const Key<Cipher>& key, const Stream& stream, const uint8_t* payload,
+                            Sealing& sealing) {
+    copyQuickly(sealing.counter, stream.next);
+    codec_.sealBody(key, stream.spec, stream.next, payload, sealing.body, sealing.tag);
+  }
+
+  CANSEAL_INLINE void writeFrame(const Key<Cipher>& key, const StreamSpec& spec, Sealing& sealing,
+                                 uint8_t index, FrameType& frame) {
+    if (index + 1 != Format::frames(spec)) {
+      const uint8_t offset = kBytes <= kFrameBytes ? 0 : index * kFrameBytes;
+      const uint8_t left = spec.length - offset;
+      const uint8_t content = left < kFrameBytes ? left : kFrameBytes;
+      copyBytes<kFrameBytes>(frame.data, sealing.body + offset, content);
+      writeEnvelope(frame, spec.id, content);
+    } else {
+      codec_.sealTag(key, spec, sealing.counter, sealing.body, sealing.tag);
+      copyQuickly<kSealTagBytes>(frame.data, sealing.tag);
+      frame.data[kSealTagBytes] = sealing.counter.wireByte();
+      writeEnvelope(frame, *this->sealId(), kMaxFrameBytes);
+    }
+  }
+};
+
+template <class Named, class FrameType, uint8_t kBytes>
+class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
+  using Format = DetachedFormat<Named, FrameType, kBytes>;
+  using Cipher = typename Keyed<Named>::Type;
+  using Format::codec_;
+
+ public:
+  constexpr explicit DetachedReader(const DetachedSpec& spec) : Format(spec), body_(), ahead_() {}
+
+  static bool isBody(const StreamSpec& spec, const FrameType& frame) {
+    return sameId(frame.id, spec.id);
+  }
+
+  CANSEAL_INLINE Status keepBody(const StreamSpec& spec, const FrameType& frame) {
+    bool ends = false;
+    const Status status = body_.add(frame, spec.length, ends);
+    if (status != Status::Ok) {
+      return status;
+    }
+    awaitsSeal_ = ends;
+    failedOnce_ = false;
+    forgetOpened();
+    return Status::BodyKept;
+  }
+
+  bool awaitsSeal() const { return awaitsSeal_; }
+
+  void passOver() {
+    body_.noteSeal();
+    body_.clear();
+    awaitsSeal_ = false;
+    forgetOpened();
+  }
+
+  // While a seal is on its way, this opens the body as if no message had been lost.
+  CANSEAL_INLINE void prepare(const Key<Cipher>& key, const Stream& stream) {
+    if (!kWorksAhead || !awaitsSeal_) {
+      Format::prepare(key, stream);
+    } else if (!hasOpened(key, stream.next)) {
+      codec_.open(key, stream.spec, stream.next, body_.bytes(), ahead_.payload, ahead_.tag);
+      opened_ = true;
+    }
+  }
+
+  CANSEAL_INLINE Status verify(const Key<Cipher>& key, Stream& stream, const FrameType& seal,
+                               uint8_t* payload) {
+    if (lengthOf(seal) != kMaxFrameBytes) {
+      return Status::WrongLength;
+    }
+    body_.noteSeal();
+    if (seal.data[kSealTagBytes] != stream.next.wireByte() || !hasOpened(key, stream.next)) {
+      return verifyAfresh(key, stream, seal.data, payload);
+    }
+    opened_ = false;
+    return conclude(ahead_, stream, seal.data, payload);
+  }
+
+  static const uint8_t* tagOf(const StreamSpec& /*spec*/, const FrameType& seal) {
+    return seal.data;
+  }
+
+  static uint8_t counterByteOf(const StreamSpec& /*spec*/, const FrameType& seal) {
+    return seal.data[kSealTagBytes];
+  }
+
+ private:
+  static constexpr bool kWorksAhead = WholeCodec<Named, kBytes>::kWorksAhead;
+
+  // Both are secret until a seal matches.
+  template <bool kUsed>
+  struct Opened {
+    uint8_t tag[kUsed ? kSealTagBytes : 1];
+    uint8_t payload[kUsed ? kBytes : 1];
+  };
+
+  CANSEAL_INLINE bool hasOpened(const Key<Cipher>& key, const Counter& counter) const {
+    return kWorksAhead && opened_ && codec_.lastWorkedFor(key, counter);
+  }
+
+  CANSEAL_INLINE void forgetOpened() {
+    if (kWorksAhead && opened_) {
+      opened_ = false;
+      wipe(&ahead_, sizeof ahead_);
+    }
+  }
+
+  CANSEAL_OUTLINE Status verifyAfresh(const Key<Cipher>& key, Stream& stream, const uint8_t* seal,
+                                      uint8_t* payload) {
+    Counter counter;
+    const Status status = findCounter(stream.next, seal[kSealTagBytes], counter);
+    if (status != Status::Ok || !body_.complete(stream.spec.length)) {
+      return status != Status::Ok ? status : Status::BodyMissing;
+    }
+    forgetOpened();
+    Opened<true> opened;
+    codec_.open(key, stream.spec, counter, body_.bytes(), opened.payload, opened.tag);
+    return conclude(opened, stream, seal, payload);
+  }
+
+  static Status conclude(Opened<false>& /*never*/, Stream& /*stream*/, const uint8_t* /*seal*/,
+                         uint8_t* /*payload*/) {
+    return Status::BadTag;
+  }
+
+  CANSEAL_INLINE Status conclude(Opened<true>& opened, Stream& stream, const uint8_t* seal,
+                                 uint8_t* payload) {
+    const bool authentic = equalInConstantTime(opened.tag, seal, kSealTagBytes);
+    if (authentic) {
+      copyBytes<kBytes>(payload, opened.payload, stream.spec.length);
+      stream.next.add(seal[kSealTagBytes] - stream.next.wireByte() + 1);
+    }
+    wipe(&opened, sizeof opened);
+    // A body outlives one false seal. More would let each of them cost a run of the cipher.
+    if (authentic || failedOnce_) {
+      body_.clear();
+    }
+    failedOnce_ = true;
+    awaitsSeal_ = false;
+    return authentic ? Status::Ok : Status::BadTag;
+  }
+
+  bool awaitsSeal_ = false;
+  bool failedOnce_ = false;
+  bool opened_ = false;
+  LatestBody<FrameType, kBytes> body_;
+  Opened<kWorksAhead> ahead_;
+};
+
+template <class FrameType, uint8_t kBytes>
+struct DetachedLayout {
+  template <class Named>
+  using Writer = DetachedWriter<Named, FrameType, kBytes>;
+  template <class Named>
+  using Reader = DetachedReader<Named, FrameType, kBytes>;
+};
+
+}  // namespace detail
+}  // namespace canseal
