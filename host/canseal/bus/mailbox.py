@@ -5,6 +5,8 @@ from collections import Counter, deque
 
 import can
 
+from canseal.bus.messages import UnverifiedMessage
+
 MAX_UNREAD = 10_000
 
 
@@ -30,6 +32,16 @@ class Mailbox:
         with self._news:
             self._news.wait_for(lambda: self._unread or self.stopped is not None, timeout)
             return self._unread.popleft() if self._unread else None
+
+    def discard_unverified(self, stream: str) -> None:
+        with self._news:
+            kept = deque(
+                each
+                for each in self._unread
+                if not (isinstance(each, UnverifiedMessage) and each.stream == stream)
+            )
+            self.drop("unread", len(self._unread) - len(kept))
+            self._unread = kept
 
     def drop(self, reason: str, count: int = 1) -> None:
         with self._news:

@@ -11,7 +11,6 @@ from canseal.common import private_files
 from canseal.engine.node import new_store
 from canseal.errors import CanSealError
 from canseal.model import epochs, key_file
-from canseal.model.key_use import check_node_streams
 
 
 def create_state(
@@ -29,7 +28,7 @@ def create_state(
         raise CanSealError(f"cannot write {path}: there is no folder {path.parent}")
     with key_file.locked(Path(member.key_file)) as file:
         key = key_for(file, member.ciphers)
-        check_node_streams(key.cipher, member.streams)
+        member.check(key.cipher)
 
         def content_from(first: int) -> bytes:
             return content_of(key, number, new_store(key, number, first, member.streams))

@@ -11,6 +11,7 @@ from pathlib import Path
 import can
 
 from canseal.bus.keys import key_for
+from canseal.bus.messages import message_of
 from canseal.engine import streams
 from canseal.errors import CanSealError
 from canseal.model import key_file
@@ -67,13 +68,7 @@ class SecOcStream:
         # A plain bytes() would make zeros of a number.
         data = bytes(memoryview(payload))
         (frame,) = streams.seal(self._key, self._spec, index(freshness), data)
-        return can.Message(
-            arbitration_id=frame.can_id,
-            is_extended_id=frame.extended,
-            data=frame.data,
-            is_fd=frame.fd,
-            bitrate_switch=frame.fd,
-        )
+        return message_of(frame)
 
     def open(self, message: can.Message, freshness: int) -> bytes:
         """The payload, if it verifies under exactly this value. It does not notice a replay."""

@@ -12,17 +12,17 @@ from typing import Literal
 import can
 from can.typechecking import CanFilters
 
+from canseal.bus import inner_bus
 from canseal.bus.keys import key_for, log
 from canseal.bus.mailbox import Mailbox
 from canseal.bus.membership import Membership
 from canseal.bus.messages import UnsecuredMessage
 from canseal.bus.state_file import open_state
 from canseal.bus.station import Station
-from canseal.engine.node import Diagnosis
+from canseal.engine.node import Diagnosis, WatchCounts
 from canseal.errors import CanSealError
 from canseal.model import key_file
 from canseal.model.identifiers import id_bits, id_fits, id_text
-from canseal.model.key_use import check_node_streams
 from canseal.model.spec import Spec
 
 _POLL_SECONDS = 0.005
@@ -35,32 +35,17 @@ _STOP_SECONDS = 5.0
 _SILENCE_SECONDS = 2.0
 _LONGEST_SILENCE_SECONDS = 24 * 86_400  # the library forgets a message's age after that
 
-_claims: dict[int, object] = {}  # on inner buses, by their id()
-
 
 class BusError(CanSealError, can.CanOperationError):
     """Caught by handlers of either package's errors."""
-
-
-@contextmanager
-def _sole_reader_of(bus: can.BusABC) -> Iterator[None]:
-    claim = object()
-    if _claims.setdefault(id(bus), claim) is not claim:  # one step, whatever other threads do
-        raise CanSealError(
-            f"another SecureBus reads {bus.channel_info}, and each would lose frames to the other: "
-            "open a can.Bus for each"
-        )
-    try:
-        yield
-    finally:
-        del _claims[id(bus)]
 
 
 class SecureBus(can.BusABC):
     """Seals what is sent and verifies what is received. A thread asks, answers and syncs.
 
     Once made, it is the only reader of `bus`, and shuts it down with itself. `state` is a file from
-    create_state(). Frames of no stream are dropped, or marked as UnsecuredMessage.
+    create_state(). Frames of no stream are dropped, or marked as UnsecuredMessage. `assume_fd` is
+    for a `bus` that carries CAN FD frames, but whose `protocol` does not say so.
     """
 
     def __init__(
@@ -72,6 +57,7 @@ class SecureBus(can.BusABC):
         unsecured: Literal["drop", "mark"] = "drop",
         listen_only: bool = False,
         accept_weak_tag: bool = False,
+        assume_fd: bool = False,
         can_filters: CanFilters | None = None,
     ) -> None:
         if unsecured not in ("drop", "mark"):
@@ -81,7 +67,10 @@ class SecureBus(can.BusABC):
         key = key_for(key_file.read(Path(member.key_file)), member.ciphers)
         if not (accept_weak_tag or member.accept_weak_tag):
             key.cipher.check_strength("pass accept_weak_tag=True")
-        check_node_streams(key.cipher, member.streams)
+        member.check(key.cipher)
+        if not assume_fd:
+            inner_bus.check_fd(bus, member)
+        self._can_protocol = bus.protocol
         self.channel_info = f"CanSeal node {member.number} on {bus.channel_info}"
         self._bus, self._listen_only = bus, listen_only
         self._turn = threading.Lock()  # for the station, and so that frames leave in sealing order
@@ -89,11 +78,12 @@ class SecureBus(can.BusABC):
         self._process = os.getpid()
 
         with ExitStack() as held:
-            held.enter_context(_sole_reader_of(bus))
+            held.enter_context(inner_bus.sole_reader_of(bus))
             file = held.enter_context(open_state(Path(state), key, member.number))
             self._station = Station(
                 bus, member, file, self._mailbox, marks=unsecured == "mark", listen_only=listen_only
             )
+            inner_bus.widen_filters(bus, member)
             self._station.transmit(lambda: _SEND_SECONDS)
             self._held = held.pop_all()
         super().__init__(channel=self.channel_info, can_filters=can_filters)
@@ -131,8 +121,10 @@ class SecureBus(can.BusABC):
                 f"this node sends no stream on {name}: check is_extended_id, "
                 "or send an UnsecuredMessage"
             )
-        if msg.is_remote_frame or msg.is_error_frame or msg.is_fd:
-            raise BusError("a remote, error or CAN FD frame cannot be secured")
+        if msg.is_remote_frame or msg.is_error_frame:
+            raise BusError("a remote or error frame cannot be secured")
+        if msg.is_fd and not spec.fd:
+            raise BusError(f"a CAN FD frame cannot be secured on {spec}, whose frames are classic")
         if len(msg.data) != spec.length:
             raise BusError(f"a message on {spec} has {spec.length} bytes, not {len(msg.data)}")
         with self._turn_to_send(time_left()):
@@ -144,6 +136,32 @@ class SecureBus(can.BusABC):
                 raise BusError(f"the node has stopped: {error}") from error
         if failure is not None:
             raise failure
+
+    def recv(self, timeout: float | None = None) -> can.Message | None:
+        """The next message. It is refused while a stream is only watched."""
+        if watched := sorted(self._station.unenforced):
+            raise BusError(
+                f"the stream {watched[0]!r} is only watched: call recv_unverified(), "
+                f"or first enforce({watched[0]!r})"
+            )
+        return super().recv(timeout)
+
+    def recv_unverified(self, timeout: float | None = None) -> can.Message | None:
+        """As recv(), and each body of a watched stream at once, as an UnverifiedMessage."""
+        return super().recv(timeout)
+
+    def watch_counts(self, stream: str) -> WatchCounts:
+        """How many bodies of a watched stream verified, and how many would have been refused."""
+        spec = self._watched(stream)
+        with self._turn:
+            return self._station.node.watch_counts(spec)
+
+    def enforce(self, stream: str) -> None:
+        """From now on a watched stream has only verified messages. Unread bodies are dropped."""
+        self._watched(stream)
+        self._check_running()
+        with self._turn:
+            self._station.enforce(stream)
 
     def synced(self, stream: str) -> bool:
         """Whether a received stream's counter is known, and no second sender locks it out."""
@@ -180,6 +198,12 @@ class SecureBus(can.BusABC):
         if stream not in self._station.receives:
             raise BusError(f"this node receives no stream {stream!r}")
         return self._station.receives[stream]
+
+    def _watched(self, stream: str) -> Spec:
+        spec = self._received(stream)
+        if stream not in self._station.watches:
+            raise BusError(f"this node does not watch {stream!r}: it verifies every message")
+        return spec
 
     def _recv_internal(self, timeout: float | None) -> tuple[can.Message | None, bool]:
         if (message := self._mailbox.take(timeout)) is None:

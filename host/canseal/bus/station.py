@@ -6,11 +6,17 @@ import can
 
 from canseal.bus.mailbox import Mailbox
 from canseal.bus.membership import Membership
-from canseal.bus.messages import UnsecuredMessage, VerifiedMessage
+from canseal.bus.messages import UnsecuredMessage, UnverifiedMessage, VerifiedMessage, message_of
 from canseal.bus.state_file import StateFile
 from canseal.engine.library import Frame
 from canseal.engine.node import SECOND_SENDER, Diagnosis, Node
 from canseal.model.identifiers import is_control_id
+from canseal.model.protocol import FD_FRAME_BYTES, FRAME_BYTES
+from canseal.model.spec import Spec
+
+
+def _identifiers(spec: Spec) -> list[tuple[int, bool]]:
+    return [(can_id, spec.extended) for can_id in spec.identifiers]
 
 
 class Station:
@@ -30,11 +36,22 @@ class Station:
         self._marks, self._control_prefix = marks, member.control_prefix
         self.receives = dict(member.receives)  # the caller's mapping may change
         self.outboxes = {(each.can_id, each.extended): each for each in member.sends.values()}
-        self._inboxes = {(s.can_id, s.extended): name for name, s in self.receives.items()}
-        self._secured = {(s.can_id, s.extended) for s in (*member.streams, *member.others)}
+        self.watches = frozenset(member.watches)
+        self.unenforced = self.watches  # it is replaced whole, so any thread may read it
+        self._inboxes = {key: name for name, s in self.receives.items() for key in _identifiers(s)}
+        streams = (*member.streams, *member.others)
+        self._secured = {key for spec in streams for key in _identifiers(spec)}
+        self._of_fd_streams = {key for spec in streams if spec.fd for key in _identifiers(spec)}
         self._warned_of: set[str] = set()
-        streams = (list(member.sends.values()), list(self.receives.values()))
-        self.node = Node(state.key.cipher, state.store, *streams, self._control_prefix, listen_only)
+        self.node = Node(
+            state.key.cipher,
+            state.store,
+            list(member.sends.values()),
+            list(self.receives.values()),
+            self._control_prefix,
+            listen_only,
+            watched=[self.receives[name] for name in self.watches],
+        )
         state.save(self.node.store)
 
     def newly_locked_out(self) -> dict[str, Diagnosis]:
@@ -55,46 +72,58 @@ class Station:
             self.node.poll()
             return
         identifier = (message.arbitration_id, message.is_extended_id)
+        longest = FD_FRAME_BYTES if message.is_fd else FRAME_BYTES
         if message.is_error_frame or not self.is_reserved(*identifier):
             self.node.poll()
             if self._marks:
                 self._mailbox.deliver(UnsecuredMessage.of(message))
             else:
                 self._mailbox.drop("unsecured")
-        elif message.is_fd or not (
-            message.is_remote_frame or len(message.data) == message.dlc <= 8
-        ):
+        elif message.is_fd and identifier not in self._of_fd_streams:
             self.node.poll()
-            self._mailbox.drop("fd-frame" if message.is_fd else "wrong-length")
+            self._mailbox.drop("fd-frame")
+        elif not (message.is_remote_frame or len(message.data) == message.dlc <= longest):
+            self.node.poll()
+            self._mailbox.drop("wrong-length")
         else:
-            frame = Frame(*identifier, bytes(message.data))
-            self.node.take_in(frame, min(message.dlc, 8), message.is_remote_frame)
+            frame = Frame(*identifier, bytes(message.data), message.is_fd)
+            self.node.take_in(frame, min(message.dlc, longest), message.is_remote_frame)
             if (stream := self._inboxes.get(identifier)) is not None:
-                self._deliver_verified(stream, message)
+                self._deliver(stream, message)
 
-    def _deliver_verified(self, stream: str, last_frame: can.Message) -> None:
+    def enforce(self, stream: str) -> None:
+        self.node.enforce(self.receives[stream])
+        self._mailbox.discard_unverified(stream)
+        self.unenforced -= {stream}  # last, since it lets recv() at the mailbox
+
+    def _deliver(self, stream: str, last_frame: can.Message) -> None:
         spec = self.receives[stream]
-        if (payload := self.node.receive(spec)) is not None:
-            verified = VerifiedMessage(
-                timestamp=last_frame.timestamp,
-                arbitration_id=spec.can_id,
-                is_extended_id=spec.extended,
-                channel=last_frame.channel,
-                data=payload,
-            )
-            verified.stream = stream
+        receive = self.node.receive_unverified if stream in self.watches else self.node.receive
+        if (payload := receive(spec)) is None:
+            return
+        is_verified = stream not in self.unenforced
+        message = (VerifiedMessage if is_verified else UnverifiedMessage)(
+            timestamp=last_frame.timestamp,
+            arbitration_id=spec.can_id,
+            is_extended_id=spec.extended,
+            channel=last_frame.channel,
+            data=payload,
+            is_fd=spec.fd,
+            bitrate_switch=last_frame.bitrate_switch,
+        )
+        message.stream = stream
+        if is_verified:
             self._warned_of.discard(stream)
-            self._mailbox.deliver(verified)
+        self._mailbox.deliver(message)
 
     def transmit(self, next_timeout: Callable[[], float]) -> can.CanError | None:
         """The one way out for the node's frames: after their epoch is on the disk."""
         frames = self.node.take_frames()
         if frames:
             self._state.save(self.node.store)
-        for sent, (can_id, extended, data, _) in enumerate(frames):
+        for sent, frame in enumerate(frames):
             try:
-                message = can.Message(arbitration_id=can_id, is_extended_id=extended, data=data)
-                self._bus.send(message, next_timeout())
+                self._bus.send(message_of(frame), next_timeout())
             except can.CanError as error:
                 # As when no other node is there yet. The counters are spent, and syncs repeat.
                 self._mailbox.drop("send-failed", len(frames) - sent)

@@ -94,7 +94,7 @@ class Opener:
         """The name of the status, and the message if that is `ok`.
 
         `dlc` is the length in bytes, and `can_id` is the body's unless given. The caller turns away
-        a classic frame on a CAN FD stream, and the reverse.
+        a CAN FD frame on a classic stream.
         """
         if not remote and not len(data) == dlc <= FD_FRAME_BYTES:
             return "wrong-length", b""

@@ -1,6 +1,7 @@
 import contextlib
 import time
 
+import can
 import pytest
 
 from canseal.bus import Membership, SecureBus, create_state
@@ -11,6 +12,11 @@ from support.traffic import write_network
 def stack():
     with contextlib.ExitStack() as exits:
         yield exits
+
+
+@pytest.fixture
+def wire(stack, tmp_path):
+    return lambda: stack.enter_context(can.Bus(str(tmp_path), "virtual"))
 
 
 @pytest.fixture

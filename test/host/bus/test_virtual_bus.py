@@ -49,11 +49,6 @@ def stored_epoch(path):
 
 
 @pytest.fixture
-def wire(stack, tmp_path):
-    return lambda: stack.enter_context(can.Bus(str(tmp_path), "virtual"))
-
-
-@pytest.fixture
 def node(member):
     return member(OUT, BACK, FOREIGN)
 

@@ -114,3 +114,29 @@ def test_other_frames_pass_both_ways_across_restarts(
     assert first < second
     simulation.reset(0)
     assert any(number < second for number in numbers)
+
+
+@pytest.mark.parametrize("fd", [False], ids=["classic"])
+def test_whole_messages_pass_both_ways_across_a_reset(fd, member, join, stack, tmp_path):
+    frames = {"fd": True} if fd else {}
+    ours = stream("Ours", 0x122, 45, "pc", "board") | (frames or {"seal_id": 0x123})
+    theirs = stream("Theirs", 0x121, 45, "board", "pc") | {"seal_id": 0x120, "mode": "auth"}
+    pc = member(ours, theirs | frames)("pc")
+    eeprom = tmp_path / "eeprom"
+    eeprom.write_bytes(store_model.encode(store_model.Store(1, store_model.ASCON, TEST_KEY, 0)))
+    folder = ROOT / "test/host/bus/sketches/Echo"
+    firmware = Project(BOARDS["uno"], folder, sketch_flags=("-DFD",) * fd).build()
+    board = Node(
+        BOARDS["uno"], firmware, eeprom=eeprom, controller="mcp2518fd" if fd else "mcp2515"
+    )
+    simulation = stack.enter_context(LiveSimulation([board], real_time=True))
+    bus = join(SimulatedBus(simulation, fd=fd), pc)
+
+    def is_answered(data):
+        bus.send(can.Message(arbitration_id=0x122, is_extended_id=False, data=data))
+        answer = bus.recv(0.1)
+        return answer is not None and answer.data == bytes(255 - byte for byte in data)
+
+    assert any(is_answered(bytes(range(45))) for _ in range(10 * WAIT))
+    simulation.reset(0)
+    assert any(is_answered(bytes(range(100, 145))) for _ in range(10 * WAIT))

@@ -78,7 +78,7 @@ struct Frame {
 
   static Frame of(const canseal::FdFrame& frame) {
     Frame result = {frame.id.value, frame.id.extended, frame.remote, frame.fd, frame.length, {}};
-    memcpy(result.data, frame.data, frame.length);
+    memcpy(result.data, frame.data, sizeof result.data);
     return result;
   }
 
