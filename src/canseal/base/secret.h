@@ -31,6 +31,39 @@ inline bool equalInConstantTime(const uint8_t* left, const uint8_t* right, uint8
   return difference == 0;
 }
 
+// The same two without a loop, for a few bytes on the timed path of a frame.
+template <size_t kBytes>
+CANSEAL_INLINE void wipeQuickly(void* memory) {
+#ifdef __AVR__
+  if (kBytes <= 16) {
+    __asm__ volatile(".rept %1\n st Z+, __zero_reg__\n .endr"
+                     : "+z"(memory)
+                     : "n"(kBytes)
+                     : "memory");
+    return;
+  }
+#endif
+  wipe(memory, kBytes);
+}
+
+template <uint8_t kBytes>
+CANSEAL_INLINE bool equalQuickly(const uint8_t* left, const uint8_t* right) {
+#ifdef __AVR__
+  uint8_t difference = 0;
+  uint8_t byte;
+  __asm__ volatile(
+      ".rept %[size]\n ld %[byte], X+\n ld __tmp_reg__, Z+\n"
+      "eor %[byte], __tmp_reg__\n or %[difference], %[byte]\n .endr\n"
+      "clr %[byte]\n"
+      : "+x"(left), "+z"(right), [difference] "+r"(difference), [byte] "=&r"(byte)
+      : [size] "n"(kBytes)
+      : "memory");
+  return difference == 0;
+#else
+  return equalInConstantTime(left, right, kBytes);
+#endif
+}
+
 // Wipes the expected tag, which is all that a forger lacks.
 inline bool tagMatches(uint8_t* expected, const uint8_t* received, uint8_t bytes) {
   const bool matches = equalInConstantTime(expected, received, bytes);

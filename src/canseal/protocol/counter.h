@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "../base/inlining.h"
+#include "../base/secret.h"
 
 namespace canseal {
 
@@ -68,9 +69,8 @@ class BasicCounter {
     bytes_[0] = 1;
   }
 
-  // The low byte first, which is where two counters of one stream differ.
   CANSEAL_INLINE bool equals(const BasicCounter& other) const {
-    return bytes_[kBytes] == other.bytes_[kBytes] && memcmp(bytes_, other.bytes_, kBytes) == 0;
+    return equalQuickly<sizeof bytes_>(bytes_, other.bytes_);
   }
 
   bool operator<(const BasicCounter& other) const {

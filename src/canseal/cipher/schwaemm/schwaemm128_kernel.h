@@ -89,6 +89,11 @@ class KernelAead128 : public Aead<Kernel128> {
     }
   }
 
+  void encryptBody(State& state, const uint8_t* in, uint8_t* out, size_t length) const {
+    Kernel128::takeBack(state);
+    Aead::encryptBody(state, in, out, length);
+  }
+
  private:
   static constexpr bool isFrame(size_t length, uint8_t tagLength) {
     return length == Kernel128::kFrameBytes && tagLength <= kBranchBytes;

@@ -49,6 +49,20 @@ class Aead : public CipherSizes<Core::kCapacityBytes, Core::kRateBytes, Core::kC
     finish(state, in, out, length, tag, tagLength, Decrypting);
   }
 
+  void encryptBody(State& state, const uint8_t* in, uint8_t* out, size_t length) const {
+    for (; length > kRateBytes; length -= kRateBytes, in += kRateBytes, out += kRateBytes) {
+      cryptBlock(state.bytes, in, out, kRateBytes, Encrypting);
+      Core::advance(state, Steps::Slim);
+    }
+    cryptBlock(state.bytes, in, out, static_cast<uint8_t>(length), Encrypting);
+    endLastBlock(state, static_cast<uint8_t>(length), kPayloadDomain);
+  }
+
+  void finishTag(State& state, uint8_t* tag, uint8_t tagLength) const {
+    Core::advance(state, tagLength <= kBranchBytes ? Steps::BigForShortTag : Steps::Big);
+    Core::squeeze(state, key_, tag, tagLength);
+  }
+
  protected:
   static constexpr uint8_t kRateBytes = Core::kRateBytes;
   static constexpr uint8_t kHalfBytes = kRateBytes / 2;

@@ -75,6 +75,20 @@ class Aead : public CipherSizes<KeyBytes, kNonceBytes, 8> {
     finish<Decrypting>(Core(), state, in, out, length, tag, tagLength);
   }
 
+  void encryptBody(State& state, const uint8_t* in, uint8_t* out, size_t length) const {
+    for (; length > kWordBytes; length -= kWordBytes, in += kWordBytes, out += kWordBytes) {
+      cryptWord(state, in, out, kWordBytes, Encrypting);
+      permute(state, {kPayloadFrame, kLongPasses});
+    }
+    cryptWord(state, in, out, static_cast<uint8_t>(length), Encrypting);
+    state.bytes[kFrameByte] ^= length % kWordBytes;
+  }
+
+  void finishTag(State& state, uint8_t* tag, uint8_t tagLength) const {
+    permute(state, {kTagFrame, kLongPasses});
+    finishAnyShape(state, nullptr, nullptr, 0, tag, tagLength, Encrypting);
+  }
+
  private:
   using Core = CoreFor<KeyBytes>;
 

@@ -82,6 +82,19 @@ class DetachedWriter : public DetachedFormat<Named, FrameType, kBytes> {
   }
 };
 
+// A member that takes no room unless it is used.
+template <class Type, bool kUsed>
+struct Optional {
+  Type* get() { return &value; }
+
+  Type value;
+};
+
+template <class Type>
+struct Optional<Type, false> {
+  static Type* get() { return nullptr; }
+};
+
 template <class Named, class FrameType, uint8_t kBytes>
 class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
   using Format = DetachedFormat<Named, FrameType, kBytes>;
@@ -121,7 +134,8 @@ class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
     if (!kWorksAhead || !awaitsSeal_) {
       Format::prepare(key, stream);
     } else if (!hasOpened(key, stream.next)) {
-      codec_.open(key, stream.spec, stream.next, body_.bytes(), ahead_.payload, ahead_.tag);
+      codec_.open(key, stream.spec, stream.next, body_.bytes(), ahead_.get()->payload,
+                  ahead_.get()->tag);
       opened_ = true;
     }
   }
@@ -136,7 +150,7 @@ class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
       return verifyAfresh(key, stream, seal.data, payload);
     }
     opened_ = false;
-    return conclude(ahead_, stream, seal.data, payload);
+    return conclude(*ahead_.get(), stream, seal.data, payload);
   }
 
   static const uint8_t* tagOf(const StreamSpec& /*spec*/, const FrameType& seal) {
@@ -151,10 +165,9 @@ class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
   static constexpr bool kWorksAhead = WholeCodec<Named, kBytes>::kWorksAhead;
 
   // Both are secret until a seal matches.
-  template <bool kUsed>
   struct Opened {
-    uint8_t tag[kUsed ? kSealTagBytes : 1];
-    uint8_t payload[kUsed ? kBytes : 1];
+    uint8_t tag[kSealTagBytes];
+    uint8_t payload[kBytes];
   };
 
   CANSEAL_INLINE bool hasOpened(const Key<Cipher>& key, const Counter& counter) const {
@@ -164,7 +177,7 @@ class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
   CANSEAL_INLINE void forgetOpened() {
     if (kWorksAhead && opened_) {
       opened_ = false;
-      wipe(&ahead_, sizeof ahead_);
+      wipe(ahead_.get(), sizeof(Opened));
     }
   }
 
@@ -176,24 +189,19 @@ class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
       return status != Status::Ok ? status : Status::BodyMissing;
     }
     forgetOpened();
-    Opened<true> opened;
+    Opened opened;
     codec_.open(key, stream.spec, counter, body_.bytes(), opened.payload, opened.tag);
     return conclude(opened, stream, seal, payload);
   }
 
-  static Status conclude(Opened<false>& /*never*/, Stream& /*stream*/, const uint8_t* /*seal*/,
-                         uint8_t* /*payload*/) {
-    return Status::BadTag;
-  }
-
-  CANSEAL_INLINE Status conclude(Opened<true>& opened, Stream& stream, const uint8_t* seal,
+  CANSEAL_INLINE Status conclude(Opened& opened, Stream& stream, const uint8_t* seal,
                                  uint8_t* payload) {
-    const bool authentic = equalInConstantTime(opened.tag, seal, kSealTagBytes);
+    const bool authentic = equalQuickly<kSealTagBytes>(opened.tag, seal);
     if (authentic) {
       copyBytes<kBytes>(payload, opened.payload, stream.spec.length);
       stream.next.add(seal[kSealTagBytes] - stream.next.wireByte() + 1);
     }
-    wipe(&opened, sizeof opened);
+    wipeQuickly<sizeof opened>(&opened);
     // A body outlives one false seal. More would let each of them cost a run of the cipher.
     if (authentic || failedOnce_) {
       body_.clear();
@@ -207,7 +215,7 @@ class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
   bool failedOnce_ = false;
   bool opened_ = false;
   LatestBody<FrameType, kBytes> body_;
-  Opened<kWorksAhead> ahead_;
+  Optional<Opened, kWorksAhead> ahead_;
 };
 
 template <class FrameType, uint8_t kBytes>

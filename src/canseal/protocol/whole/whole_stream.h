@@ -154,7 +154,7 @@ class WholeOpener : public WholeEnd<Named, ReaderOf<Named>> {
   // at the start of the buffer. Any other result leaves the buffer as it was.
   CANSEAL_MUST_CHECK Status open(const FrameType& frame, void* buffer, size_t size) {
     const StreamSpec& spec = stream_.spec;
-    Status status = this->readiness();
+    const Status status = this->readiness();
     if (status != Status::Ok) {
       return status;
     }
@@ -168,21 +168,7 @@ class WholeOpener : public WholeEnd<Named, ReaderOf<Named>> {
     if (size < spec.length || buffer == nullptr) {
       return Status::WrongLength;
     }
-    if (isBody) {
-      status = half_.keepBody(spec, frame);
-      if (half_.awaitsSeal()) {
-        half_.prepare(key_, stream_);
-      }
-      return status;
-    }
-    status = half_.verify(key_, stream_, frame, static_cast<uint8_t*>(buffer));
-    if (status == Status::Ok) {
-      recent_.remember(half_.tagOf(spec, frame), half_.counterByteOf(spec, frame));
-    } else if (status == Status::BadTag &&
-               recent_.holds(half_.tagOf(spec, frame), half_.counterByteOf(spec, frame))) {
-      status = Status::Replay;
-    }
-    return status;
+    return isBody ? takeBody(frame) : takeTag(frame, static_cast<uint8_t*>(buffer));
   }
 
   // Unless the result is Ok, `message` is all zeros.
@@ -197,6 +183,25 @@ class WholeOpener : public WholeEnd<Named, ReaderOf<Named>> {
   }
 
  private:
+  CANSEAL_OUTLINE Status takeBody(const FrameType& frame) {
+    const Status status = half_.keepBody(stream_.spec, frame);
+    if (half_.awaitsSeal()) {
+      half_.prepare(key_, stream_);
+    }
+    return status;
+  }
+
+  CANSEAL_OUTLINE Status takeTag(const FrameType& frame, uint8_t* payload) {
+    const StreamSpec& spec = stream_.spec;
+    const Status status = half_.verify(key_, stream_, frame, payload);
+    if (status == Status::Ok) {
+      recent_.remember(half_.tagOf(spec, frame), half_.counterByteOf(spec, frame));
+    }
+    const bool seen = status == Status::BadTag &&
+                      recent_.holds(half_.tagOf(spec, frame), half_.counterByteOf(spec, frame));
+    return seen ? Status::Replay : status;
+  }
+
   RecentFrames<kRemembered> recent_;
 };
 
