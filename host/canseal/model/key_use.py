@@ -5,7 +5,11 @@ from collections.abc import Iterable
 from canseal.errors import SettingError
 from canseal.model.ciphers import Cipher
 from canseal.model.protocol import COUNTER_BITS
+from canseal.model.secoc import SecOc
 from canseal.model.spec import Spec
+
+_FEWEST_SENT_BITS = 4
+_CONTROL_INPUT_BYTES = 16
 
 
 class KeyUse:
@@ -14,6 +18,8 @@ class KeyUse:
     def __init__(self) -> None:
         self._first_of_kind: dict[bool, str] = {}
         self._of_data_id: dict[int, tuple[Spec, str]] = {}
+        self._of_control_start: dict[int, str] = {}
+        self._of_block_start: dict[int, str] = {}
 
     @property
     def is_secoc(self) -> bool:
@@ -31,10 +37,26 @@ class KeyUse:
         if spec.secoc.has_freshness and not spec.suits_node:
             cause = f"at least {COUNTER_BITS} bits of freshness, and {name} has {spec.counter_bits}"
             raise SettingError("freshness_bits", f"a node's counter needs {cause}")
+        if spec.secoc.has_freshness and spec.secoc.sent_freshness_bits < _FEWEST_SENT_BITS:
+            cause = f"a node needs at least {_FEWEST_SENT_BITS} bits of freshness in each frame"
+            raise SettingError("sent_freshness_bits", f"{cause}, and {name} has fewer")
+        self._check_control_frames(spec, spec.secoc, name)
         first, other = self._of_data_id.setdefault(spec.secoc.data_id, (spec, name))
         if str(first) != str(spec):
             cause = f"{other} and {name} share the data identifier {spec.secoc.data_id:#x}"
             raise SettingError("data_id", f"{cause}, so each would accept the other's frames")
+
+    def _check_control_frames(self, spec: Spec, secoc: SecOc, name: str) -> None:
+        """Their tag covers one block that begins with a stream's identifier, low byte first."""
+        control_start = int.from_bytes(spec.can_id.to_bytes(4, "little")[:2], "big")
+        self._of_control_start[control_start] = name
+        if secoc.input_bytes(spec.length) == _CONTROL_INPUT_BYTES:
+            self._of_block_start[secoc.data_id] = name
+        for start in (control_start, secoc.data_id):
+            if start in self._of_block_start and start in self._of_control_start:
+                data, synced = self._of_block_start[start], self._of_control_start[start]
+                cause = f"a frame of {data} could pass for a sync of {synced}: choose another"
+                raise SettingError("data_id", f"with the data identifier {start:#x}, {cause}")
 
 
 def check_node_streams(cipher: Cipher, specs: Iterable[Spec]) -> bool:

@@ -73,6 +73,7 @@ struct Link : Stream {
 
   bool sends() const { return (route & kSends) != 0; }
   uint16_t channel() const { return route & ~kSends; }
+  bool hasSyncs() const { return spec.mode != Mode::SecOcWithoutFreshness; }
   bool hasCounter() const { return phase >= Phase::Running; }
 
   bool hasSealOn(const CanId& id) const {

@@ -42,6 +42,10 @@ inline Status checkStreams(const NodeState& node) {
 // True if the stream now owes an unsolicited sync. One that joins late starts at this start's epoch
 // too, which none has used on its identifier: the node stops when a stream leaves.
 inline bool admit(NodeState& node, Link& link) {
+  if (!link.hasSyncs()) {
+    link.phase = Link::Phase::Running;
+    return false;
+  }
   link.phase = Link::Phase::Waiting;
   link.retryMillis = Link::kFirstRetryMillis;
   link.dueInMillis = node.jitter();

@@ -9,6 +9,7 @@
 #include "../protocol/key.h"
 #include "../protocol/secoc/profile1_codec.h"
 #include "node_state.h"
+#include "secoc_clash.h"
 
 namespace canseal {
 namespace detail {
@@ -65,15 +66,9 @@ class TypedLink : public End, CodecFor<Named>::Type {
     of(link).writeControl(node, data);
   }
 
-  // SecOC's MAC leaves the CAN identifier out, so only the data identifier keeps a frame from being
-  // moved to another stream.
   static Status checkStep(const Link& link) {
-    for (const Link* other = link.following; Codec::kHasDataId && other != nullptr;
-         other = other->following) {
-      if (other->keySlot == link.keySlot && other->spec.id != link.spec.id &&
-          pointerInFlash(other->steps->dataId)(*other) == dataIdStep(link)) {
-        return Status::StreamClash;
-      }
+    if (Codec::kHasDataId && sharesDataIdWithLater(link, dataIdStep(link))) {
+      return Status::StreamClash;
     }
     return codecOf(link).check(link);
   }

@@ -11,10 +11,11 @@ namespace canseal {
 
 // For a cipher, the first three numbers are the nonce's kind byte.
 enum class Mode : uint8_t {
-  Aead = 0,   // encrypted; identifier, DLC and RTR as associated data
-  NoAd = 1,   // encrypted; no associated data
-  Auth = 2,   // readable by anyone, authenticated with identifier, DLC and RTR
-  SecOc = 4,  // that of a SecOcSpec; no other stream has it
+  Aead = 0,                   // encrypted; identifier, DLC and RTR as associated data
+  NoAd = 1,                   // encrypted; no associated data
+  Auth = 2,                   // readable by anyone, authenticated with identifier, DLC and RTR
+  SecOc = 4,                  // that of a SecOcSpec; no other stream has it
+  SecOcWithoutFreshness = 5,  // the same for profile 2
 };
 
 constexpr uint8_t kMaxBodyBytes = 4;     // in one frame

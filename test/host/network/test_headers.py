@@ -6,8 +6,6 @@ import subprocess
 
 import pytest
 from click.testing import CliRunner
-from Crypto.Cipher import AES
-from Crypto.Hash import CMAC
 
 from canseal import network, simulator
 from canseal.boards import BOARDS
@@ -19,7 +17,7 @@ from canseal.model.ciphers import catalogue
 from canseal.model.epochs import first_epoch_of
 from canseal.model.protocol import QUEUED_FRAME_BYTES
 from canseal.network.headers import headers as header_texts
-from support import store_model
+from support import secoc_model, store_model
 from support.avr import LIBRARY
 from support.control_model import Audit
 from support.frame_model import TEST_KEY
@@ -168,20 +166,19 @@ def test_mac_nodes_with_and_without_long_tags_hear_each_other(network_file):
 
 
 def test_secoc_nodes_hear_each_other_under_the_files_settings(network_file):
-    secoc = 'profile = "secoc-1"\ndata_id ='
     path = network_file(
-        ("length = 4", f"length = 4\n{secoc} 0xBEEF"),
-        ("length = 8", f"length = 2\n{secoc} 7\nfreshness_bits = 48"),
+        ("length = 4", 'length = 4\nprofile = "secoc-1"\ndata_id = 0xBEEF'),
+        ("length = 8", 'length = 2\nprofile = "secoc-3"\ndata_id = 7\nfreshness_bits = 50'),
     )
     assert cipher_types(path) == ["SecOcProfile1"] * 2
     heard, frames = run_network(path)
     assert heard == ["2 bytes from 2", "4 bytes from 1"]
     key = key_file.read(path.with_name("bus.key")).key
-    for node, can_id, data_id, freshness_bytes in ((1, 0x123, 0xBEEF, 8), (2, 0x18FF0001, 7, 6)):
+    streams = ((1, 0x123, 0xBEEF, (64, 8, 24)), (2, 0x18FF0001, 7, (50, 4, 28)))
+    for node, can_id, data_id, bits in streams:
         data = next(data for each, data in frames if each == can_id)
-        freshness = (first_epoch_of(node) << 24 | data[-4]).to_bytes(freshness_bytes)
-        signed = data_id.to_bytes(2) + data[:-4] + freshness
-        assert CMAC.new(key, signed, ciphermod=AES).digest()[:3] == data[-3:]
+        freshness = first_epoch_of(node) << 24 | data[-4] >> 8 - bits[1]
+        assert data == secoc_model.seal(key, data_id, data[:-4], freshness, bits)
 
 
 def sending_network(folder, lengths, **more):

@@ -12,7 +12,7 @@ using canseal::Status;
 
 // Takes every frame at once. It has no filters: the node passes over what is not its own.
 struct MemoryCan {
-#ifdef BRIDGE_WHOLE
+#if defined(BRIDGE_WHOLE) || defined(BRIDGE_SECOC)
   using FrameType = canseal::FdFrame;
   using Carried = canseal::FdFrame;
   static constexpr bool kHasFd = true;

@@ -74,8 +74,6 @@ class ReceivingCompact final : public Incoming<Cipher> {
   }
 };
 
-#ifdef BRIDGE_WHOLE
-
 template <class Layout>
 class Receiving final : public Incoming<Layout> {
  public:
@@ -85,6 +83,16 @@ class Receiving final : public Incoming<Layout> {
     return this->node_.receive(this->inbox_, payload, this->length_);
   }
 };
+
+template <class Layout, class Settings>
+End* newWholeEnd(MemoryNode& node, const Spec& spec, const Settings& settings, Role role) {
+  if (role == Role::Sends) {
+    return new Sending<Layout>(node, spec, settings);
+  }
+  return new Receiving<Layout>(node, spec, settings);
+}
+
+#ifdef BRIDGE_WHOLE
 
 template <class Layout>
 class Watching final : public Incoming<canseal::Watched<Layout>> {
@@ -99,14 +107,6 @@ class Watching final : public Incoming<canseal::Watched<Layout>> {
   uint32_t failed() const override { return this->inbox_.failed(); }
 };
 
-template <class Layout, class Settings>
-End* newWholeEnd(MemoryNode& node, const Spec& spec, const Settings& settings, Role role) {
-  if (role == Role::Sends) {
-    return new Sending<Layout>(node, spec, settings);
-  }
-  return new Receiving<Layout>(node, spec, settings);
-}
-
 template <class Layout>
 End* newDetachedEnd(MemoryNode& node, const Spec& spec, Role role) {
   if (role == Role::Watches) {
@@ -118,6 +118,14 @@ End* newDetachedEnd(MemoryNode& node, const Spec& spec, Role role) {
 #endif
 
 inline End* newEnd(MemoryNode& node, const Spec& spec, Role role) {
+#ifdef BRIDGE_SECOC
+  if (spec.fd) {
+    return newWholeEnd<canseal::FdSecOcPdu<Cipher>>(node, spec, spec.pdu(), role);
+  }
+  if (spec.sentFreshnessBits != 8 || spec.macBits != 24) {
+    return newWholeEnd<canseal::SecOcPdu<Cipher>>(node, spec, spec.pdu(), role);
+  }
+#endif
 #ifdef BRIDGE_WHOLE
   if (hasSeal(spec)) {
     return spec.fd ? newDetachedEnd<FdDetached>(node, spec, role)

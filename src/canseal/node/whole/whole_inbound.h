@@ -55,7 +55,9 @@ class WholeInbound : public Inbound,
     if (part == Part::Data) {
       return takeData(node, frame);
     }
-    takeSync(node, frame, part);
+    if (!isUncounted()) {
+      takeSync(node, frame, part);
+    }
     return true;
   }
 
@@ -97,6 +99,9 @@ class WholeInbound : public Inbound,
   Half half;
 
  private:
+  // No sync could help such a stream, so it asks for none. Other ciphers pay nothing for this.
+  bool isUncounted() const { return IsSecOc<Cipher>::kValue && !hasSyncs(); }
+
   // The other kind of frame is not routed here.
   template <class Other>
   static bool takeData(NodeState& /*node*/, const Other& /*frame*/) {
@@ -111,6 +116,10 @@ class WholeInbound : public Inbound,
     const Drop reason = isBody ? takeBody(node, frame) : takeTag(node, frame);
     if (reason != kNoDrop) {
       node.drop(reason);
+    }
+    if (isUncounted()) {
+      retryMillis = 0;
+      note(reason == Drop::BadTag ? Trouble::WrongKey : Trouble::None);
     }
     // The next idle poll() prepares, or opens the body while its seal is on the way.
     if (hasCounter() && (!isBody || half.awaitsSeal())) {

@@ -4,6 +4,8 @@
 #include <stdint.h>
 
 #include "../../base/flash.h"
+#include "../../protocol/secoc/pdu_halves.h"
+#include "../secoc_clash.h"
 #include "../typed_link.h"
 #include "seal_routing.h"
 
@@ -15,6 +17,7 @@ template <class Named, class End>
 class WholeLink : public End {
   using Cipher = typename Keyed<Named>::Type;
   using Half = typename End::Half;
+  using DataIds = DataIdRules<End, IsSecOc<Cipher>::kValue>;
 
  public:
   using Spec = typename Half::Spec;
@@ -46,7 +49,8 @@ class WholeLink : public End {
 
   static Status checkStep(const Link& link) {
     const Status status = of(link).check();
-    const bool clashes = Half::kHasSeal && sealClashes(link, *sealIdStep(link));
+    const bool clashes =
+        Half::kHasSeal ? sealClashes(link, *sealIdStep(link)) : DataIds::clashes(link);
     return status == Status::Ok && clashes ? Status::StreamClash : status;
   }
 
@@ -73,7 +77,7 @@ const Steps WholeLink<Named, End>::kSteps CANSEAL_IN_FLASH = {
     startStep,
     nullptr,
     controlTagStep,
-    nullptr,
+    IsSecOc<Cipher>::kValue ? DataIds::dataId : nullptr,
     Half::kHasSeal ? sealIdStep : nullptr,
     IsSame<typename Half::FrameType, FdFrame>::kValue ? takeFdStep : nullptr};
 

@@ -86,8 +86,7 @@ class Opener<detail::PduLayout<SecOc<Mac>, Carrier, kBytes>, kRemembered>
     const SecOcPduSpec& spec = this->spec_;
     const uint8_t sent = spec.bits.sentFreshness;
     const uint8_t* const trailer = frame.data + spec.length;
-    const uint8_t* const print =
-        frame.data + spec.contentBytes() - detail::secoc::kShortestTrailerBytes;
+    const uint8_t* const print = detail::secoc::printOf(spec, frame);
     Freshness value;
     bool exists = detail::secoc::reconstruct(this->next_, trailer, sent, value);
     const uint8_t lowByte = value.wireByte() & (sent < 8 ? (1 << sent) - 1 : 0xFF);

@@ -104,6 +104,12 @@ bool isAuthentic(const Key<SecOc<Mac>>& key, const SecOcPduSpec& spec, const Fre
   return tagMatches(expected, frame.data + spec.length, spec.bits.trailerBytes());
 }
 
+// The three bytes by which RecentFrames knows a frame. It has passed screen().
+template <class Carrier>
+const uint8_t* printOf(const SecOcPduSpec& spec, const Carrier& frame) {
+  return frame.data + spec.contentBytes() - kShortestTrailerBytes;
+}
+
 template <class Layout, class Mac, class Carrier>
 Status seal(const Key<SecOc<Mac>>& key, const SecOcPduSpec& spec, const Freshness& freshness,
             const void* payload, size_t length, Carrier& frame) {

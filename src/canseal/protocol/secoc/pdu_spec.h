@@ -6,6 +6,7 @@
 
 #include "../../base/fd_frame.h"
 #include "../stream_spec.h"
+#include "../unprepared.h"
 #include "secoc_key.h"
 
 namespace canseal {
@@ -89,7 +90,9 @@ struct SecOcPduSpec : StreamSpec {
   // own.
   constexpr SecOcPduSpec(CanId canId, uint32_t dataIdentifier, size_t payloadBytes,
                          SecOcBits lengths)
-      : StreamSpec(canId, payloadBytes, Mode::SecOc, lengths.mac / 8),
+      : StreamSpec(canId, payloadBytes,
+                   lengths.hasFreshness() ? Mode::SecOc : Mode::SecOcWithoutFreshness,
+                   lengths.mac / 8),
         dataId(dataIdentifier),
         bits(lengths) {}
 
@@ -103,6 +106,8 @@ struct SecOcPduSpec : StreamSpec {
     }
     return length == 0 || contentBytes() > frameBytes ? Status::WrongLength : Status::Ok;
   }
+
+  constexpr StreamSpec stream() const { return StreamSpec(id, length, mode, tagBytes); }
 
   // Of a frame, before CAN FD's padding.
   constexpr unsigned contentBytes() const { return length + bits.trailerBytes(); }
@@ -130,6 +135,11 @@ constexpr uint8_t longestPayload() {
 
 }  // namespace secoc
 
+template <class Layout>
+class PduWriter;
+template <class Layout>
+class PduReader;
+
 // Cipher is the key's, such as SecOcAes. kBytes is the longest message that there is room for.
 template <class Cipher, class Carrier, uint8_t kBytes>
 struct PduLayout {
@@ -140,6 +150,15 @@ struct PduLayout {
                 "A SecOC message has 1 to 5 bytes in a classic frame, and up to 61 in CAN FD's.");
 
   using Spec = SecOcPduSpec;
+  using FrameType = Carrier;
+
+  using MessageLayout = PduLayout;
+  template <class Named>
+  using Writer = PduWriter<PduLayout>;
+  template <class Named>
+  using Reader = PduReader<PduLayout>;
+
+  static constexpr uint8_t kLongestPayload = kBytes;
 
   static constexpr Spec noStream() { return Spec(standardId(0), 0, 0, secOcProfile1()); }
 
@@ -150,6 +169,9 @@ struct PduLayout {
     return spec.length > kBytes ? Status::WrongLength : spec.check(sizeof(Carrier::data));
   }
 };
+
+template <class Cipher, class Carrier, uint8_t kBytes>
+struct Keyed<PduLayout<Cipher, Carrier, kBytes>> : Keyed<Cipher> {};
 
 }  // namespace detail
 
