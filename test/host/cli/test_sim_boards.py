@@ -50,6 +50,12 @@ def test_so_are_crystals_and_pins(nodes_of):
     assert found == [("a", 8_000_000, 10, 3), ("b", 20_000_000, 53, 3)]
 
 
+def test_so_are_controllers(nodes_of):
+    nodes = nodes_of("a b c --controller MCP2518FD --controller 0:mcp2515 --crystal 2:4")
+    found = [(node.controller, node.crystal_hz) for node in nodes]
+    assert found == [("mcp2515", None), ("mcp2518fd", None), ("mcp2518fd", 4_000_000)]
+
+
 def test_each_eeprom_has_the_size_of_its_own_board(nodes_of):
     nodes = nodes_of("a b --board 1:mega --eeprom 0:x --eeprom 1:y --eeprom 0:x")
     assert [node.eeprom.stat().st_size for node in nodes] == [1024, 4096]
@@ -63,6 +69,8 @@ def test_each_eeprom_has_the_size_of_its_own_board(nodes_of):
         ("a b --cs-pin 1:9 --cs-pin 1:8", "--cs-pin gives node 1 two different values"),
         ("a b --board uno --board mega --board 0:mega", "--board gives node 0 two different"),
         ("a --eeprom 0:x --eeprom 0:y", "--eeprom gives node 0 two different values"),
+        ("a --crystal 40", "--crystal 40 does not go with node 0's --controller mcp2515"),
+        ("a b --controller 1:mcp2517fd --crystal 16", "mcp2517fd, which takes one of 4, 20, 40"),
         ("a b --board 2:mega", "no node 2"),
         ("a --int-pin D2", "'D2' is not a pin's number"),
         ("a --board nano-every", "no atmega4809, so it cannot run nano-every"),

@@ -58,6 +58,19 @@ inline Frame extended(uint32_t id) {
   return {id, true, false, 1, {0xEE}};
 }
 
+inline Bytes exchange(SpiController& chip, const Bytes& command, size_t answerLength) {
+  chip.select();
+  for (const uint8_t byte : command) {
+    chip.transfer(byte);
+  }
+  Bytes answer(answerLength);
+  for (uint8_t& byte : answer) {
+    byte = chip.transfer(0);
+  }
+  chip.deselect();
+  return answer;
+}
+
 // Starts configured for 500 kbit/s on a 16 MHz crystal, still in Configuration mode.
 class Chip : public Mcp2515 {
  public:
@@ -67,16 +80,7 @@ class Chip : public Mcp2515 {
   }
 
   Bytes instruct(const Bytes& command, size_t answerLength = 0) {
-    select();
-    for (const uint8_t byte : command) {
-      transfer(byte);
-    }
-    Bytes answer(answerLength);
-    for (uint8_t& byte : answer) {
-      byte = transfer(0);
-    }
-    deselect();
-    return answer;
+    return exchange(*this, command, answerLength);
   }
 
   int get(uint8_t address) { return instruct({0x03, address}, 1)[0]; }
@@ -108,15 +112,10 @@ class Chip : public Mcp2515 {
   Bus& clock_;
 };
 
-// One chip, and an ideal node that acknowledges it.
-struct Bench {
-  Bench() {
+// A bus and the frames that it has carried.
+struct Wires {
+  Wires() {
     bus.observe([this](const CompletedFrame& completed) { seen.push_back(completed); });
-  }
-
-  void deliver(const Frame& frame) {
-    peer.send(frame);
-    bus.advanceBy(400us);
   }
 
   std::vector<uint32_t> idsSeen() const {
@@ -137,9 +136,18 @@ struct Bench {
   }
 
   Bus bus;
+  std::vector<CompletedFrame> seen;
+};
+
+// One chip, and an ideal node that acknowledges it.
+struct Bench : Wires {
+  void deliver(const Frame& frame) {
+    peer.send(frame);
+    bus.advanceBy(400us);
+  }
+
   IdealNode peer{bus, 500'000};
   Chip chip{bus};
-  std::vector<CompletedFrame> seen;
 };
 
 }  // namespace can_model

@@ -43,7 +43,7 @@ class Controller {
   bool inFrame() const { return segment_->involves(*this); }
   Time frameStart() const { return segment_->frameStart(); }
   // Of the frame whose failure is being reported.
-  Fault fault() const { return segment_->fault(); }
+  Fault fault() const { return fault_; }
 
   // The node stops its frame once it has won arbitration, unless only the trailer is left. That
   // ends in Outcome::Error, which is not counted against the node.
@@ -52,6 +52,9 @@ class Controller {
 
   // Drops any frame in progress without a word. Off and ListenOnly clear the error counters.
   void setRole(Role role, BitTiming timing);
+
+  // The node leaves the bus to others for this long after its own frame.
+  void setPauseAfterSending(int bits) { pauseBits_ = bits; }
 
   // To be called whenever the answer of hasFrameToSend() may have changed.
   void transmitRequestsChanged();
@@ -102,6 +105,8 @@ class Controller {
   int idleRunsNeeded_ = 0;  // runs of 11 recessive bits still to be seen before taking part
   Time countingSince_{0};
   bool sentLastFrame_ = false;
+  Fault fault_ = Fault::NominalPhase;
+  int pauseBits_ = 0;
   bool breaksOff_ = false;
 };
 

@@ -52,7 +52,7 @@ class Mcp2518 : public SpiController {
 
   // The errata, on request.
   void corruptReads(const Misreads& misreads);
-  // The next reads of a receive FIFO's index are ahead by `offset`, under a CRC that fits.
+  // The next reads of a FIFO's index are ahead by `offset`, under a CRC that fits.
   void misreportFifoIndex(int count, uint32_t offset = 1);
   // The next frames that win arbitration are broken off, with a system error. An MCP2517FD does
   // that unasked, if a read of its RAM pauses for too long while it is sending.
@@ -192,6 +192,8 @@ class Mcp2518 : public SpiController {
   std::array<ObjectQueue, kFifos> fifos_;
   uint32_t requests_ = 0;  // TXREQ of each FIFO
   std::optional<Transmission> onWire_;
+  int lastFifoTried_ = 0;
+  uint32_t failedAttempts_ = 0;  // until another FIFO's turn, or a frame from another node
   uint32_t lastErrorState_ = 0;
   uint32_t lastFilterHit_ = 0;
 

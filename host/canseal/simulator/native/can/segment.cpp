@@ -53,8 +53,9 @@ void Segment::setStuckDominant(bool stuck, Time now) {
 }
 
 Time Segment::earliestStart(const Controller& node) const {
-  const bool suspended = node.sentLastFrame_ && node.errors_.passive();
-  return idleAt_ + node.timing_.bit * (suspended ? kSuspendTransmissionBits : 0);
+  const int pause =
+      std::max(node.pauseBits_, node.errors_.passive() ? kSuspendTransmissionBits : 0);
+  return idleAt_ + node.timing_.bit * (node.sentLastFrame_ ? pause : 0);
 }
 
 Time Segment::nextEvent(Time now) const {
@@ -135,11 +136,12 @@ void Segment::startIfRequested(Time now) {
       node->breaksOff_ = false;
       const Frame frame = node->beginTransmission();
       const FdTiming fd = node->timing_.fd.value_or(FdTiming{});
-      senders_.push_back({node, encode(frame, fd.iso), Time(0), fd, frame.fd});
+      senders_.push_back({node, encode(frame, fd.iso), Time(0), frame.fd, fd});
     } else if (node->synchronised() && !node->hearsItself()) {
       (follows ? receivers_ : misreaders_).push_back(node);
     }
     node->sentLastFrame_ = false;
+    node->fault_ = Fault::NominalPhase;
     node->onStartOfFrame();
   }
 }
@@ -182,7 +184,6 @@ void Segment::endStuffedBit(Time now) {
       node.breaksOff_ = false;
       node.endTransmission(Controller::Outcome::LostArbitration);
     } else {
-      fault_ = Fault::NominalPhase;
       node.transmissionFailed(true);
     }
   }
@@ -209,6 +210,7 @@ bool Segment::loseReceivers(Predicate cannotRead) {
     if (cannotRead(node->timing_.fd)) {
       erase(receivers_, *node);
       misreaders_.push_back(node);
+      node->fault_ = faultHere();
       flagged = flagged || node->flagsErrors();
     }
   }
@@ -272,7 +274,6 @@ void Segment::checkAcknowledgement(Time now) {
 
 void Segment::deliver() {
   const Frame frame = decode(wire_);
-  fault_ = Fault::NominalPhase;
   for (Controller* node : std::exchange(receivers_, {})) {
     node->receptionSucceeded(frame);
   }
@@ -298,9 +299,7 @@ void Segment::complete(Time now) {
 }
 
 void Segment::destroyFrame(Time now, bool unacknowledged) {
-  fault_ = unacknowledged  ? Fault::NoAcknowledgement
-           : inDataPhase() ? Fault::DataPhase
-                           : Fault::NominalPhase;
+  const Fault fault = unacknowledged ? Fault::NoAcknowledgement : faultHere();
   // Receivers learn of the error from the first flag, and answer it with their own.
   const bool echoed = std::any_of(receivers_.begin(), receivers_.end(),
                                   [](const Controller* node) { return node->flagsErrors(); });
@@ -310,12 +309,14 @@ void Segment::destroyFrame(Time now, bool unacknowledged) {
 
   const Frame fragment = decode(wire_);
   for (Controller* node : std::exchange(receivers_, {})) {
+    node->fault_ = fault;
     node->receptionFailed(&fragment, false);
   }
   for (Controller* node : std::exchange(misreaders_, {})) {
     node->receptionFailed(nullptr, node->flagsErrors());
   }
   for (const Sender& sender : std::exchange(senders_, {})) {
+    sender.node->fault_ = fault;
     sender.node->transmissionFailed(!unacknowledged || !sender.node->errors_.passive());
   }
 }

@@ -21,7 +21,7 @@ struct CompletedFrame {
 
 using FrameObserver = std::function<void(const CompletedFrame&)>;
 
-// Where a frame was destroyed.
+// Where a frame went wrong for a node.
 enum class Fault { NominalPhase, DataPhase, NoAcknowledgement };
 
 class Segment {
@@ -31,7 +31,6 @@ class Segment {
   bool isSending(const Controller& node) const;
   bool involves(const Controller& node) const;
   Time frameStart() const { return start_; }
-  Fault fault() const { return fault_; }
   void observe(FrameObserver observer) { observers_.push_back(std::move(observer)); }
   void setStuckDominant(bool stuck, Time now);
 
@@ -44,8 +43,8 @@ class Segment {
     Controller* node;
     EncodedFrame encoded;
     Time dominantFor;
-    FdTiming fd;  // for an FD frame
     bool isFd;
+    FdTiming fd;
   };
 
   Time earliestStart(const Controller& node) const;
@@ -57,6 +56,7 @@ class Segment {
   template <typename Predicate>
   bool loseReceivers(Predicate cannotRead);
   bool inDataPhase() const;
+  Fault faultHere() const { return inDataPhase() ? Fault::DataPhase : Fault::NominalPhase; }
   Time nextBitLength() const;
   void endTrailerBit(Time now);
   void checkAcknowledgement(Time now);
@@ -75,7 +75,6 @@ class Segment {
   Time bit_{0};
   Time bitLength_{0};  // of the bit on the wire, where bit_ is that of the nominal rate
   Time bitEnd_{0};
-  Fault fault_ = Fault::NominalPhase;
   Bits wire_;
   int trailerBitsDone_ = 0;
   bool inTrailer_ = false;

@@ -8,8 +8,8 @@ namespace {
 
 constexpr uint32_t kNoInterruptCode = 0x40;
 
-uint32_t codeOfLowest(uint32_t fifos) {
-  return fifos == 0 ? kNoInterruptCode : __builtin_ctz(fifos);
+uint32_t codeOfHighest(uint32_t fifos) {
+  return fifos == 0 ? kNoInterruptCode : 31 - __builtin_clz(fifos);
 }
 
 // The counter wraps around within its field.
@@ -33,8 +33,8 @@ uint32_t Mcp2518::fifosWith(uint16_t summary) const {
   uint32_t found = 0;
   for (int fifo = 0; fifo < kFifos; ++fifo) {
     const ObjectQueue& queue = fifos_[fifo];
-    if (queue.transmits() == ofSenders &&
-        (ofLevels ? queue.interrupts() : (queue.events & queue.control & event) != 0)) {
+    if (ofLevels ? queue.transmits() == ofSenders && queue.interrupts()
+                 : (queue.events & queue.control & event) != 0) {
       found |= 1U << fifo;
     }
   }
@@ -57,6 +57,7 @@ uint32_t Mcp2518::interruptFlags() const {
   return flags | ((ecc & (sfr::kDedif | sfr::kSecif)) != 0 ? sfr::kEccif : 0);
 }
 
+// Of several pending interrupts, the one with the highest code shows.
 uint32_t Mcp2518::interruptVector() const {
   constexpr std::array<std::pair<uint32_t, uint32_t>, 9> kCodes{{{sfr::kCerrif, 0x41},
                                                                  {sfr::kWakif, 0x42},
@@ -70,12 +71,12 @@ uint32_t Mcp2518::interruptVector() const {
   const uint32_t pending = interruptFlags() & stored(sfr::kInt) >> 16;
   const uint32_t receiving = fifosWith(sfr::kRxifs);
   const uint32_t sending = fifosWith(sfr::kTxifs);
-  uint32_t code = codeOfLowest(((pending & sfr::kRxif) != 0 ? receiving : 0) |
-                               ((pending & sfr::kTxif) != 0 ? sending : 0));
+  uint32_t code = codeOfHighest(((pending & sfr::kRxif) != 0 ? receiving : 0) |
+                                ((pending & sfr::kTxif) != 0 ? sending : 0));
   for (const auto& [flag, itsCode] : kCodes) {
-    code = code == kNoInterruptCode && (pending & flag) != 0 ? itsCode : code;
+    code = (pending & flag) != 0 ? itsCode : code;
   }
-  return codeOfLowest(receiving) << 24 | codeOfLowest(sending) << 16 | lastFilterHit_ << 8 | code;
+  return codeOfHighest(receiving) << 24 | codeOfHighest(sending) << 16 | lastFilterHit_ << 8 | code;
 }
 
 uint32_t Mcp2518::errorState() const {
@@ -115,6 +116,7 @@ void Mcp2518::noteBusError(bool sending) {
 }
 
 void Mcp2518::noteGoodFrame() {
+  failedAttempts_ = 0;
   countIn(stored(sfr::kBdiag1), 0, 16);
 }
 

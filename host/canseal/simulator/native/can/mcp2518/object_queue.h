@@ -53,7 +53,7 @@ class ObjectQueue {
     skipTakenSlots();
   }
 
-  void clear() { taken_ = head_ = tail_ = events = failures = 0; }
+  void clear() { taken_ = head_ = tail_ = events = 0; }
 
   uint32_t status() const {
     const uint32_t index = kind_ == Kind::Tef ? 0 : transmits() ? tail_ : head_;
@@ -61,9 +61,8 @@ class ObjectQueue {
   }
   bool interrupts() const { return (control & sfr::kLevels) != 0 && (control & levels()) != 0; }
 
-  uint32_t control;       // without FRESET, TXREQ and UINC
-  uint32_t events = 0;    // the status bits that stay until they are cleared
-  uint32_t failures = 0;  // of the message that is next to be sent
+  uint32_t control;     // without FRESET, TXREQ and UINC
+  uint32_t events = 0;  // the status bits that stay until they are cleared
 
  private:
   uint32_t count() const { return __builtin_popcount(taken_); }

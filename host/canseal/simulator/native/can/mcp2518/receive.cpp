@@ -26,29 +26,27 @@ bool Mcp2518::matches(const Frame& frame, int filter) const {
          ((seen ^ stored(address)) & stored(address + 4) & compared) == 0;
 }
 
-// The first matching filter whose FIFO has room takes the frame.
+// The first matching filter whose FIFO has room, or an answer to a remote frame, takes the frame.
 void Mcp2518::route(const Frame& frame) {
-  ObjectQueue* firstFull = nullptr;
+  ObjectQueue* firstUnable = nullptr;
   for (int filter = 0; filter < kFilters; ++filter) {
     if (!matches(frame, filter)) {
       continue;
     }
     const int fifo = filterControl(filter) % kFifos;
     ObjectQueue& queue = fifos_[fifo];
-    if (queue.transmits()) {
-      if (frame.remote && (queue.control & sfr::kRtren) != 0) {
-        requestTransmission(fifo);
-        return;
-      }
-    } else if (!queue.full()) {
-      store(frame, queue, filter);
+    const bool answers = frame.remote && (queue.control & sfr::kRtren) != 0;
+    if (queue.transmits() && !answers) {
       return;
-    } else if (firstFull == nullptr) {
-      firstFull = &queue;
     }
+    if (queue.transmits() ? !queue.empty() : !queue.full()) {
+      queue.transmits() ? requestTransmission(fifo) : store(frame, queue, filter);
+      return;
+    }
+    firstUnable = firstUnable != nullptr ? firstUnable : &queue;
   }
-  if (firstFull != nullptr) {
-    firstFull->events |= sfr::kOverflowed;
+  if (firstUnable != nullptr) {
+    firstUnable->events |= sfr::kOverflowed;
   }
 }
 

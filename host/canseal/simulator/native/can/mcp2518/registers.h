@@ -10,6 +10,7 @@ constexpr uint32_t field(uint32_t word, int lowest, int width) {
 }
 
 constexpr uint16_t kCon = 0x000;
+constexpr int kTxbwsShift = 28;
 constexpr uint32_t kAbat = 1U << 27;
 constexpr int kReqopShift = 24;
 constexpr int kOpmodShift = 21;

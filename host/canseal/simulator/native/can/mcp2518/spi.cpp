@@ -56,6 +56,7 @@ void Mcp2518::select() {
   if (mode_ == Mode::Sleep && isSet(sfr::kOsc, sfr::kLpmen)) {
     wake();
   }
+  followModeRequest();  // in case the frame that it waited for was cut off by unplugging
   spi_ = {Expect::Command};
 }
 
@@ -162,7 +163,7 @@ uint8_t Mcp2518::readNext() {
   }
   constexpr int kIndexByte = 5;
   const std::optional<int> fifo = fifoAt(address);
-  if (wrongIndexes_ > 0 && fifo && !fifos_[*fifo].transmits() &&
+  if (wrongIndexes_ > 0 && fifo &&
       (address - sfr::kTxqcon) % sfr::kQueueRegisterBytes == kIndexByte) {
     --wrongIndexes_;
     value = (value + indexOffset_) % fifos_[*fifo].depth();

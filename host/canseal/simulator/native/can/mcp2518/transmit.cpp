@@ -29,7 +29,7 @@ void Mcp2518::requestTransmission(int fifo) {
   }
   if ((requests_ >> fifo & 1) == 0) {
     queue.events &= ~(sfr::kTxabt | sfr::kTxlarb | sfr::kTxerr);
-    queue.failures = 0;
+    failedAttempts_ = fifo == lastFifoTried_ ? 0 : failedAttempts_;
   }
   requests_ |= 1U << fifo;
   dropUnsendableRequest(fifo);
@@ -122,6 +122,9 @@ Frame Mcp2518::headerAt(uint32_t offset) const {
 
 Frame Mcp2518::beginTransmission() {
   const int fifo = nextFifo();
+  if (std::exchange(lastFifoTried_, fifo) != fifo) {
+    failedAttempts_ = 0;
+  }
   const uint32_t slot = nextSlot(fifo);
   const uint32_t offset = fifos_[fifo].offsetOf(slot);
   Frame frame = headerAt(offset);
@@ -142,6 +145,8 @@ Frame Mcp2518::beginTransmission() {
 
 void Mcp2518::endTransmission(Outcome outcome) {
   const Transmission ended = std::exchange(onWire_, std::nullopt).value();
+  const uint32_t sharing = std::min(sfr::field(stored(sfr::kCon), sfr::kTxbwsShift, 4), 12U);
+  setPauseAfterSending(outcome == Outcome::Sent && sharing != 0 ? 1 << sharing : 0);
   if (outcome == Outcome::Error && brokeOff()) {
     forcedUnderflows_ = std::max(forcedUnderflows_ - 1, 0);
     raiseSystemError();
@@ -160,7 +165,6 @@ void Mcp2518::endTransmission(Outcome outcome) {
 void Mcp2518::recordSent(const Transmission& sent) {
   if (!sent.forgotten) {
     fifos_[sent.fifo].pop(sent.slot);
-    fifos_[sent.fifo].failures = 0;
     dropUnsendableRequest(sent.fifo);
   }
   if (!isSet(sfr::kCon, sfr::kStef)) {
@@ -192,10 +196,10 @@ void Mcp2518::recordFailure(const Transmission& failed, Outcome outcome) {
   }
   ObjectQueue& queue = fifos_[failed.fifo];
   queue.events |= error ? sfr::kTxerr : sfr::kTxlarb;
-  queue.failures += error ? 1 : 0;
+  failedAttempts_ += error ? 1 : 0;
   const uint32_t attempts = sfr::field(queue.control, 21, 2);
   if (isSet(sfr::kCon, sfr::kRtxat) &&
-      (attempts == 0 || (attempts == 1 && queue.failures > kRetransmissions))) {
+      (attempts == 0 || (attempts == 1 && failedAttempts_ > kRetransmissions))) {
     queue.events |= sfr::kAttemptsSpent;
     requests_ &= ~(1U << failed.fifo);
   }
