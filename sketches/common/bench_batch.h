@@ -4,10 +4,14 @@
 
 #include <CanSeal.h>
 
+#include "bench_layout.h"
+
 namespace bench {
 
 constexpr canseal::CanId kStandardDataId = canseal::standardId(0x123);
 constexpr canseal::CanId kExtendedDataId = canseal::extendedId(0x12345678);
+constexpr canseal::CanId kStandardSealId = sealIdOf(kStandardDataId);
+constexpr canseal::CanId kExtendedSealId = sealIdOf(kExtendedDataId);
 constexpr canseal::CanId kSettingsId = canseal::standardId(0x6F0);  // the sender's first frame
 constexpr canseal::CanId kOfferId = canseal::standardId(0x6F1);     // its second
 constexpr canseal::CanId kAnswerId = canseal::standardId(0x6F2);    // the receiver's
@@ -19,10 +23,10 @@ struct Settings {
   bool precompute;
   uint8_t payloadBytes;
   uint16_t runs;
-  uint16_t firmwareMark;  // equal only on boards with the same cipher and library version
+  uint16_t firmwareMark;  // equal only on boards with the same cipher, layout and library version
 
-  canseal::StreamSpec stream() const {
-    return canseal::StreamSpec(extended ? kExtendedDataId : kStandardDataId, payloadBytes, mode);
+  Layout::Spec stream() const {
+    return Layout::spec(extended ? kExtendedDataId : kStandardDataId, payloadBytes, mode);
   }
 };
 

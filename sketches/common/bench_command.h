@@ -74,12 +74,20 @@ class Command {
   }
 
  private:
+#ifdef BENCH_LAYOUT
+  static constexpr uint8_t kCapacity = 140;  // "payload " and 64 bytes in hex, with spaces to spare
+#else
   static constexpr uint8_t kCapacity = 72;  // "key " and 32 bytes in hex, with spaces to spare
+#endif
   static constexpr uint8_t kMaxDigits = 19;
   static constexpr uint8_t kDelete = 0x7F;
 
-  static bool isVisible(uint8_t character) { return character > ' ' && character < kDelete; }
-  static bool isBlank(uint8_t character) { return character == ' ' || character == '\t'; }
+  static bool isVisible(uint8_t character) {
+    return character > ' ' && character < kDelete;
+  }
+  static bool isBlank(uint8_t character) {
+    return character == ' ' || character == '\t';
+  }
 
   static uint8_t maskIfWithin(uint8_t value, uint8_t first, uint8_t last) {
     return static_cast<uint8_t>(static_cast<uint16_t>((first - 1 - value) & (value - last - 1)) >>

@@ -1,5 +1,5 @@
 // Whose code moves the frames: CanSeal's, or with -DBENCH_AUTOWP, -DBENCH_ARDUINO_CAN or
-// -DBENCH_MCP_CAN that library's, through its adapter.
+// -DBENCH_MCP_CAN that library's, through its adapter. With -DBENCH_FD it is CanSeal's for CAN FD.
 #pragma once
 
 #include <CanSeal.h>
@@ -13,9 +13,25 @@
 #elif defined(BENCH_MCP_CAN)
 #include <CanSealMcpCan.h>
 #include <mcp_can.h>
+#elif defined(BENCH_FD)
+#include "bench_fd_driver.h"
 #endif
 
 namespace bench {
+
+// The crystals that modules are sold with, in the order in which the station tries them.
+#ifdef BENCH_FD
+using Crystal = canseal::FdCrystal;
+constexpr Crystal kCrystals[] = {Crystal::MHz40, Crystal::MHz20, Crystal::MHz4};
+#else
+using canseal::Crystal;
+constexpr Crystal kCrystals[] = {Crystal::MHz8, Crystal::MHz16, Crystal::MHz20};
+#endif
+
+// A chip that has lost power reads 0 here, and one that is unplugged 0 or 0xFF in every register.
+CANSEAL_INLINE bool showsLife(const canseal::mcp2515::BitTiming& timing) {
+  return timing.cnf2 != 0 && timing.cnf3 != 0xFF;
+}
 
 // CanSeal's driver still finds the crystal, checks the bit rate and reads the error counters. None
 // of that is timed. Library has start() and an `adapter`.
@@ -155,6 +171,11 @@ struct McpCan {
 
 using Driver = LibraryDriver<McpCan>;
 #define BENCH_DRIVER_NAME "mcp-can"
+
+#elif defined(BENCH_FD)
+
+using Driver = FdDriver;
+#define BENCH_DRIVER_NAME "canseal"
 
 #else
 

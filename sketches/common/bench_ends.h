@@ -4,7 +4,7 @@
 
 #include <CanSeal.h>
 
-#include "bench_cipher.h"
+#include "bench_layout.h"
 
 namespace bench {
 
@@ -71,8 +71,8 @@ class PlainEnd {
 
 template <class Chosen>
 struct Ends {
-  using Sending = canseal::Sealer<Cipher>;
-  using Receiving = canseal::Opener<Cipher>;
+  using Sending = Layout::Sending;
+  using Receiving = Layout::Receiving;
 };
 
 template <>

@@ -7,11 +7,10 @@
 
 namespace bench {
 
-using canseal::Crystal;
 using canseal::Status;
 
-Driver can(kChipSelectPin, Crystal::MHz8);
-canseal::Key<Cipher> key;
+Driver can(kChipSelectPin, kCrystals[0]);
+canseal::Key<Layout::Keyed> key;
 
 namespace {
 
@@ -19,24 +18,41 @@ constexpr uint32_t kDefaultBitRate = 500000;
 constexpr uint32_t kSlowestSafeBitRate = 60000;
 
 Text stationRole = nullptr;
-Crystal crystal = Crystal::MHz8;
+Crystal crystal = kCrystals[0];
 uint32_t bitRate = kDefaultBitRate;
 Status lastStart = Status::NotStarted;
 
+Line& addLayout(Line& line) {
+#ifdef BENCH_LAYOUT
+  line.name(F("layout"), Layout::name()).number(F("tag_bytes"), Layout::kTagBytes);
+#endif
+#ifdef BENCH_FD
+  line.number(F("data_bitrate"), can.dataBitRate());
+#endif
+  return line;
+}
+
 Line& addStation(Line& line) {
-  return addBoard(line)
-      .name(F("role"), stationRole)
-      .name(F("driver"), F(BENCH_DRIVER_NAME))
-      .name(F("implementation"), F(BENCH_IMPLEMENTATION_NAME));
+  return addLayout(addBoard(line)
+                       .name(F("role"), stationRole)
+                       .name(F("driver"), F(BENCH_DRIVER_NAME))
+                       .name(F("implementation"), F(BENCH_IMPLEMENTATION_NAME)));
+}
+
+Text modeList() {
+  if (!Layout::has(canseal::Mode::Aead)) {
+    return F("auth");
+  }
+  return Layout::has(canseal::Mode::NoAd) ? F("aead,noad,auth") : F("aead,auth");
 }
 
 void logHeader() {
   const bool running = lastStart == Status::Ok;
   Line line(F("header"));
   addBuild(addStation(line))
-      .name(F("modes"), kMayEncrypt ? F("aead,noad,auth") : F("auth"))
+      .name(F("modes"), modeList())
       .number(F("timer_hz"), stopwatch::kHertz)
-      .number(F("crystal"), running ? canseal::crystalHz(crystal) : 0)
+      .number(F("crystal"), running ? crystalHz(crystal) : 0)
       .number(F("bitrate"), running ? bitRate : 0)
       .number(F("measured_bitrate"), running ? can.measuredBitRate() : 0)
       .end();
@@ -44,9 +60,8 @@ void logHeader() {
 
 // Nobody has told this sketch the crystal, so the loopback measurement picks it.
 Status startModule() {
-  const Crystal candidates[] = {Crystal::MHz8, Crystal::MHz16, Crystal::MHz20};
   Status status = Status::WrongCrystal;
-  for (const Crystal candidate : candidates) {
+  for (const Crystal candidate : kCrystals) {
     crystal = candidate;
     can.setCrystal(candidate);
     status = can.begin(kDefaultBitRate, canseal::BusMode::Loopback);
@@ -98,6 +113,18 @@ void runRate(const Command& command) {
   logOk(F("rate"));
 }
 
+#ifdef BENCH_FD
+void runDataRate(const Command& command) {
+  uint64_t rate = 0;
+  if (!command.readNumber(1, canseal::mcp2518::kMaxDataBitsPerSecond, rate)) {
+    logError(F("bad-argument"), F("data-rate takes bit/s up to 8000000; give rate after it"));
+    return;
+  }
+  can.setDataBitRate(static_cast<uint32_t>(rate));
+  logOk(F("data-rate"));
+}
+#endif
+
 }  // namespace
 
 void beginStation(Text role, const canseal::CanId* wantedIds, uint8_t wantedCount) {
@@ -115,9 +142,8 @@ void beginStation(Text role, const canseal::CanId* wantedIds, uint8_t wantedCoun
 }
 
 bool keepModuleRunning() {
-  // A chip that has lost power reads 0 here, and one that is unplugged 0 or 0xFF in every register.
-  const canseal::mcp2515::BitTiming timing = can.health().timing;
-  if (lastStart == Status::Ok && timing.cnf2 != 0 && timing.cnf3 != 0xFF) {
+  const auto timing = can.health().timing;
+  if (lastStart == Status::Ok && showsLife(timing)) {
     return true;
   }
   const Status before = lastStart;
@@ -142,15 +168,14 @@ Text modeName(canseal::Mode mode) {
 }
 
 void logBusError(Status status) {
-  const canseal::BusHealth health = can.health();
-  const uint8_t timing[] = {health.timing.cnf1, health.timing.cnf2, health.timing.cnf3};
+  const auto health = can.health();
   Line(F("error"))
       .name(F("code"), canseal::statusName(status))
       .quoted(F("text"), adviceOn(status))
       .number(F("tec"), health.transmitErrors)
       .number(F("rec"), health.receiveErrors)
       .hex(F("eflg"), &health.errorFlags, 1)
-      .hex(F("cnf"), timing, sizeof timing)
+      .hex(F("cnf"), reinterpret_cast<const uint8_t*>(&health.timing), sizeof health.timing)
       .end();
 }
 
@@ -179,6 +204,12 @@ uint16_t firmwareMark() {
       mark = _crc_xmodem_update(mark, *part);
     }
   }
+#ifdef BENCH_LAYOUT
+  for (const char* letter = Layout::name(); *letter != 0; ++letter) {
+    mark = _crc_xmodem_update(mark, *letter);
+  }
+  mark = _crc_xmodem_update(mark, Layout::kTagBytes + sizeof(Layout::Frame));
+#endif
   return mark;
 }
 
@@ -187,11 +218,18 @@ void runSharedCommand(const Command& command, Text help) {
     runRate(command);
   } else if (equals(command.name(), F("key"))) {
     runKey(command);
+#ifdef BENCH_FD
+  } else if (equals(command.name(), F("data-rate"))) {
+    runDataRate(command);
+#endif
   } else if (equals(command.name(), F("stop"))) {
     logOk(F("stop"));
   } else if (equals(command.name(), F("help"))) {
     logNote(help);
     logNote(F("on both boards alike: rate BITS_PER_SECOND, key HEX; ? shows the header"));
+#ifdef BENCH_FD
+    logNote(F("data-rate BITS_PER_SECOND takes effect at the next rate"));
+#endif
   } else {
     // Not repeated back: it may be a mistyped key.
     logError(F("unknown-command"), F("type help for the commands"));

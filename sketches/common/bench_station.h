@@ -5,7 +5,6 @@
 #include <CanSeal.h>
 
 #include "bench_batch.h"
-#include "bench_cipher.h"
 #include "bench_console.h"
 #include "bench_driver.h"
 #include "bench_line.h"
@@ -13,7 +12,7 @@
 namespace bench {
 
 extern Driver can;
-extern canseal::Key<Cipher> key;
+extern canseal::Key<Layout::Keyed> key;
 
 // Starts the console, the timer and the module, and prints the header.
 void beginStation(Text role, const canseal::CanId* wantedIds, uint8_t wantedCount);

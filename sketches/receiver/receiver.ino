@@ -7,6 +7,12 @@
 #include <bench_stopwatch.h>
 #include <bench_wiring.h>
 
+#ifdef BENCH_LAYOUT
+#include "receiver_message.h"
+#else
+#include "receiver_frame.h"
+#endif
+
 // Not `using namespace`: the other libraries have global names such as Cipher.
 namespace bench {
 
@@ -15,7 +21,12 @@ using canseal::Status;
 
 constexpr uint16_t kSilenceMillis = 5000;
 constexpr uint16_t kModuleCheckMillis = 1000;
+#ifdef BENCH_LAYOUT
+const canseal::CanId kWantedIds[] = {kExtendedDataId, kExtendedSealId, kStandardDataId,
+                                     kStandardSealId, kSettingsId,     kOfferId};
+#else
 const canseal::CanId kWantedIds[] = {kExtendedDataId, kStandardDataId, kSettingsId, kOfferId};
+#endif
 
 Jumper success;
 Jumper failure;
@@ -29,40 +40,10 @@ void serveConsole() {
   }
 }
 
-// Waits a quarter of a second for a frame and times its opening. NoFrame if none came, and WrongId
-// for one that is not the batch's. On its own, so that nothing of its caller crowds the timed code.
-CANSEAL_OUTLINE Status measureFrame(ReceivingEnd& opener, Frame& frame, canseal::Message& message,
-                                    uint32_t& decryptTicks) {
-  // Longer than the slowest cipher seals, so that no frame arrives while the caller is busy.
-  for (uint16_t looks = 0x7FFF; can.receive(frame) != Status::Ok; --looks) {
-    if (looks == 0) {
-      return Status::NoFrame;
-    }
-  }
-  stopwatch::restart();
-  const Status status = opener.open(frame, message);
-  const uint32_t ticks = stopwatch::ticks();
-  if (status == Status::Ok) {
-    success.raise();
-  } else if (status != Status::WrongId) {
-    failure.raise();
-  }
-  decryptTicks = ticks;
-  return status;
-}
-
-// The run nearest to the last one that has the frame's counter byte.
-uint32_t claimedRun(const Frame& frame, uint64_t firstCounter, uint32_t lastRun) {
-  const uint8_t lastByte = static_cast<uint8_t>(firstCounter + lastRun - 1);
-  const uint8_t frameByte = frame.dlc == 0 ? lastByte : frame.data[frame.dlc - 1];
-  const int32_t run = static_cast<int32_t>(lastRun) + static_cast<int8_t>(frameByte - lastByte);
-  return run < 1 ? 1 : run;
-}
-
 void receiveBatch(const Settings settings, uint64_t firstCounter, uint32_t id) {
   // A new Opener for each batch, because a sender that was reset counts from 1 again.
   ReceivingEnd opener(key);
-  const canseal::StreamSpec stream = settings.stream();
+  const Layout::Spec stream = settings.stream();
   const Status started = opener.begin(stream, firstCounter);
   if (started != Status::Ok) {
     logStatus(started);
@@ -76,9 +57,7 @@ void receiveBatch(const Settings settings, uint64_t firstCounter, uint32_t id) {
     }
     success.lower();
     failure.lower();
-    Frame frame;
-    canseal::Message message;
-    uint32_t decryptTicks = 0;
+    Arrival arrival;
     Status status = Status::NoFrame;
     for (const uint32_t since = millis(); status == Status::NoFrame || status == Status::WrongId;) {
       if (millis() - since > kSilenceMillis) {
@@ -86,8 +65,8 @@ void receiveBatch(const Settings settings, uint64_t firstCounter, uint32_t id) {
         return;
       }
       serveConsole();
-      status = measureFrame(opener, frame, message, decryptTicks);
-      if (status == Status::WrongId && unpack(frame, kSettingsId, announced)) {
+      status = arrival.measure(opener, settings);
+      if (status == Status::WrongId && unpack(arrival.stranger(), kSettingsId, announced)) {
         return;  // the sender has started another batch
       }
     }
@@ -95,18 +74,19 @@ void receiveBatch(const Settings settings, uint64_t firstCounter, uint32_t id) {
     // A rejected frame cannot vouch for its number, so it moves the batch on by one at most.
     uint32_t frameRun = 0;
     if (status == Status::Ok) {
-      frameRun = run = static_cast<uint32_t>(opener.nextCounter().value() - firstCounter);
+      const uint32_t spent = static_cast<uint32_t>(opener.nextCounter().value() - firstCounter);
+      const uint8_t each = Layout::countersFor(settings.payloadBytes);
+      frameRun = run = each != 0 ? spent / each : run + 1;
     } else {
-      frameRun = claimedRun(frame, firstCounter, run);
+      frameRun = arrival.claimedRun(firstCounter, run);
       run += frameRun == run + 1 ? 1 : 0;
     }
     Line line = batchLine(F("received"), id);
-    line.number(F("run"), frameRun)
-        .name(F("status"), canseal::statusName(status))
-        .hex(F("data"), frame.data, frame.dlc)
-        .microseconds(F("decrypt_us"), decryptTicks);
+    line.number(F("run"), frameRun).name(F("status"), canseal::statusName(status));
+    arrival.addData(line);
+    line.microseconds(F("decrypt_us"), arrival.decryptTicks);
     if (status == Status::Ok) {
-      line.hex(F("payload"), message.data, message.length);
+      arrival.addPayload(line);
     }
     line.end();
   }

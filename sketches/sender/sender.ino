@@ -14,7 +14,7 @@ namespace bench {
 constexpr uint16_t kAutomaticStartMillis = 1500;
 const canseal::CanId kWantedIds[] = {kAnswerId};
 
-Plan plan = {{kDefaultMode, true, false, 4, 200, 0}, {'T', 'e', 's', 't'}};
+Plan plan = {{kDefaultMode, true, false, Layout::kUsualPayloadBytes, 200, 0}, {'T', 'e', 's', 't'}};
 bool startsByItself = true;
 
 void reject(Text usage) {
@@ -39,6 +39,9 @@ void runMode(const Command& command) {
                             ? F("a MAC does not encrypt: use auth")
                             : F("this cipher cannot decrypt under a short tag: use auth"));
       }
+      if (!Layout::has(mode)) {
+        return logError(F("bad-mode"), F("this layout has no such mode: ? lists those it has"));
+      }
       plan.settings.mode = mode;
       return logOk(F("mode"));
     }
@@ -46,11 +49,19 @@ void runMode(const Command& command) {
   reject(F("mode takes aead, noad or auth"));
 }
 
+Text payloadUsage() {
+#ifdef BENCH_LAYOUT
+  return F("payload takes bytes in hex, up to the layout's longest message, such as: payload 54");
+#else
+  return F("payload takes 1 to 4 bytes in hex, such as: payload 54657374");
+#endif
+}
+
 void runPayload(const Command& command) {
-  uint8_t bytes[sizeof plan.payload];
+  uint8_t bytes[Layout::kLongest];
   const uint8_t count = command.readHex(bytes, sizeof bytes);
   if (count == 0) {
-    return reject(F("payload takes 1 to 4 bytes in hex, such as: payload 54657374"));
+    return reject(payloadUsage());
   }
   memcpy(plan.payload, bytes, count);
   plan.settings.payloadBytes = count;

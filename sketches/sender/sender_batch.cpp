@@ -5,11 +5,12 @@
 #include <bench_stopwatch.h>
 #include <bench_wiring.h>
 
+#include "sender_sealing.h"
+
 namespace bench {
 namespace {
 
 using canseal::Frame;
-using canseal::Status;
 
 // Ample for the slowest cipher at the slowest bit rate.
 constexpr uint16_t kReceiverMillis = 1000;
@@ -111,16 +112,6 @@ Fault meetReceiver(const Settings& settings, uint32_t& id) {
              : fault(F("jumper-grounded"), F("D4 never rises: join it to the receiver's D4"));
 }
 
-enum class Signal : uint8_t { None, Success, Failure };
-
-struct Measurement {
-  uint32_t prepareTicks;
-  uint32_t encryptTicks;
-  uint32_t overallTicks;
-  Signal signal;
-  Status status;
-};
-
 // On its own, so that nothing of its callers crowds the timed code.
 CANSEAL_OUTLINE Measurement measureFrame(const Plan& plan) {
   Measurement measured = {};
@@ -130,13 +121,7 @@ CANSEAL_OUTLINE Measurement measureFrame(const Plan& plan) {
     measured.prepareTicks = stopwatch::ticks();
   }
 
-  Frame frame;
-  stopwatch::restart();
-  measured.status = sealer.seal(plan.payload, plan.settings.payloadBytes, frame);
-  measured.encryptTicks = stopwatch::ticks();
-  if (measured.status == Status::Ok) {
-    measured.status = can.startSend(frame);
-  }
+  sealAndSend(Layout::Sealing(), sealer, plan, measured);
   if (measured.status != Status::Queued) {
     return measured;
   }

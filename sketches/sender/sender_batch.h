@@ -8,7 +8,7 @@ namespace bench {
 
 struct Plan {
   Settings settings;
-  uint8_t payload[canseal::kMaxBodyBytes];
+  uint8_t payload[Layout::kLongest < 4 ? 4 : Layout::kLongest];
 };
 
 enum class Complain : uint8_t { Always, OncePerCause };

@@ -4,16 +4,20 @@ import hashlib
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from canseal import simulator
 from canseal.boards import Board
 from canseal.cli import bench_native, values
+from canseal.cli.bench_layout import LayoutOptions, allowed_ciphers, layout_options
 from canseal.cli.measuring import plan_options, recording
 from canseal.console.link import check_ports
 from canseal.errors import CanSealError
 from canseal.model.ciphers import NO_CIPHER, Cipher
+from canseal.model.protocol import SECOC_CIPHER
 from canseal.study.bench import rigs
 from canseal.study.bench.journal import JOURNAL, Journal
 from canseal.study.bench.plan import Plan
@@ -57,7 +61,7 @@ from canseal.study.results.directory import claim
     "--memory/--no-memory",
     default=None,
     help="Add the in-memory test, and flash, RAM and stack.  "
-    "[default: for every MAC, and with --cipher aead or all]",
+    "[default: in the study's frame, for every MAC and with --cipher aead or all]",
 )
 @click.option(
     "--jobs",
@@ -65,6 +69,7 @@ from canseal.study.results.directory import claim
     metavar="N",
     help="Ciphers to build or simulate at once.  [default: one a core]",
 )
+@layout_options
 @plan_options
 @click.option("--resume", is_flag=True, help="Measure only what the run in DIR still lacks.")
 def command(
@@ -84,6 +89,7 @@ def command(
     out: Path,
     overwrite: bool,
     resume: bool,
+    **layout_settings: Any,
 ) -> None:
     """Build and flash the sketches, and measure every combination of the settings.
 
@@ -94,21 +100,30 @@ def command(
         bench_native.run(cipher_names, jobs or usable_cores(), out, overwrite=overwrite)
         return
     stack = Stack(driver, implementation, tuple(dict.fromkeys(libraries)))
+    options = LayoutOptions(**layout_settings)
+    layout = options.chosen(plan)
+    if not layout.is_the_studys and (driver, implementation) != (OURS, OURS):
+        raise CanSealError("--driver and --implementation time only the study's single frame")
+    if options.fd and crystal_hz is not None:
+        raise CanSealError("--crystal is the MCP2515's: the simulated MCP2518FD runs at 40 MHz")
     stack.check()
+    if options.profile and _is_default("cipher_names"):
+        cipher_names = [SECOC_CIPHER]
     every_cipher = not {"all", "aead"}.isdisjoint(cipher_names)
     ciphers = stack.select(values.ciphers_named(cipher_names), skip_missing=every_cipher)
+    ciphers = allowed_ciphers(layout, ciphers, cipher_names)
     if memory and implementation != OURS:
         raise CanSealError(f"--memory measures CanSeal's own ciphers, not {implementation}'s")
     _check_key(plan.key, ciphers)
     if sim and sender is None and receiver is None:
         values.require_simulated(board)
         simulator.build()  # names what is missing before any toolchain is downloaded
-        rig = rigs.Rig(board, None, crystal_hz or values.DEFAULT_CRYSTAL_HZ, stack)
+        rig = rigs.Rig(board, None, crystal_hz or values.DEFAULT_CRYSTAL_HZ, stack, layout)
     elif not sim and sender and receiver:
         if crystal_hz is not None:
             raise CanSealError("--crystal is for --sim: real boards measure their own")
         check_ports(sender, receiver)
-        rig = rigs.Rig(board, (sender, receiver), stack=stack)
+        rig = rigs.Rig(board, (sender, receiver), stack=stack, layout=layout)
     else:
         raise CanSealError("give either --sim, --native, or both --sender PORT and --receiver PORT")
 
@@ -122,9 +137,13 @@ def command(
 
         def with_memory(cipher: Cipher) -> bool:
             usual = cipher.is_mac or (every_cipher and implementation == OURS)
-            return usual if memory is None else memory
+            return usual and layout.is_the_studys if memory is None else memory
 
         Study(experiment, rig, with_memory, on_finished).run(ciphers, jobs or usable_cores())
+
+
+def _is_default(option: str) -> bool:
+    return click.get_current_context().get_parameter_source(option) is ParameterSource.DEFAULT
 
 
 def _check_key(key: bytes | None, ciphers: Sequence[Cipher]) -> None:
@@ -143,8 +162,9 @@ def _conditions(rig: rigs.Rig, plan: Plan) -> dict[str, str]:
         "--crystal": str(rig.crystal_hz // 10**6),
         "--driver": rig.stack.driver,
         "--implementation": rig.stack.implementation,
+        "layout": str(rig.layout.framing),
         "--runs": str(plan.runs),
-        "--payload": plan.payload.hex(),
+        "--payload": (plan.payload or rig.layout.framing.usual_payload).hex(),
         "--key": hashlib.sha256(plan.key).hexdigest()[:8] if plan.key else "",
     }
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,18 @@ from canseal.cli import values
 from canseal.cli.display import publish
 from canseal.common.text import counted
 from canseal.errors import CanSealError, InterruptedByUserError
-from canseal.model.protocol import MODES
+from canseal.model.protocol import (
+    BITRATES,
+    DEFAULT_DATA_BITRATE,
+    MAX_DATA_BITRATE,
+    MODES,
+    WHOLE_MESSAGE_BYTES,
+)
 from canseal.study.bench.experiment import Experiment
 from canseal.study.bench.journal import Journal
 from canseal.study.bench.plan import MAX_RUNS, Plan
 from canseal.study.logs.events import ID_TYPES, PRECOMPUTE
+from canseal.study.logs.framing import STUDY_FRAMING
 from canseal.study.results.directory import LOGS
 from canseal.study.results.model import Results
 
@@ -51,19 +59,24 @@ _OPTIONS = (
         help="In bit/s; `all` is 1000000 to 5000. One that the crystal cannot make is skipped.",
     ),
     click.option(
+        "--data-bitrate",
+        type=click.IntRange(BITRATES[0], MAX_DATA_BITRATE),
+        metavar="N",
+        help=f"Of a CAN FD frame's data, in bit/s.  [default: {DEFAULT_DATA_BITRATE}]",
+    ),
+    click.option(
         "--runs",
         type=click.IntRange(1, MAX_RUNS),
         metavar="N",
         default=200,
         show_default=True,
-        help="Frames for each combination.",
+        help="Messages for each combination.",
     ),
     click.option(
         "--payload",
-        type=values.hex_bytes(1, 4),
-        default=b"Test".hex(),
-        show_default=True,
-        help="1 to 4 bytes.",
+        type=values.hex_bytes(1, WHOLE_MESSAGE_BYTES),
+        help="1 to 4 bytes, or up to 64 in another layout.  "
+        f"[default: {STUDY_FRAMING.usual_payload.hex()}, or what of it one frame holds]",
     ),
     click.option(
         "--key",
@@ -86,8 +99,13 @@ def plan_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_plan(**arguments: Any) -> None:
-        names = ("bitrates", "modes", "id_types", "precompute", "runs", "payload", "key")
-        command(plan=Plan(**{name: arguments.pop(name) for name in names}), **arguments)
+        plan = Plan(**{each.name: arguments.pop(each.name) for each in fields(Plan)})
+        if plan.data_bitrate is not None and plan.data_bitrate < max(plan.bitrates):
+            raise CanSealError(
+                f"--data-bitrate {plan.data_bitrate} is below --bitrate {max(plan.bitrates)}: "
+                "a frame's data never goes slower than its identifier"
+            )
+        command(plan=plan, **arguments)
 
     decorated: Callable[..., None] = with_plan
     for option in reversed(_OPTIONS):

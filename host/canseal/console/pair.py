@@ -1,7 +1,7 @@
 """A sender and a receiver, driven through the console that docs/study/serial.md describes."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -184,6 +184,18 @@ class Pair:
                 f"the sender runs {sender.get('cipher')} but the receiver "
                 f"{receiver.get('cipher')}: flash both with the same cipher"
             )
+        if (senders := _layout(sender)) != (receivers := _layout(receiver)):
+            raise CanSealError(
+                f"the sender is built for {senders} but the receiver for {receivers}: "
+                "flash both with the same layout"
+            )
+
+
+def _layout(header: Mapping[str, str]) -> str:
+    if "layout" not in header:
+        return "the study's frame"
+    bus = " on CAN FD" if "data_bitrate" in header else ""
+    return f"the {header['layout']} layout with {header.get('tag_bytes')} bytes of tag{bus}"
 
 
 def _acknowledges(record: Record, command: str) -> bool:

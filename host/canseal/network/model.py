@@ -6,13 +6,13 @@ from pathlib import Path
 
 from canseal.common.text import named, quoted
 from canseal.errors import CanSealError, SettingError
+from canseal.model.protocol import DEFAULT_DATA_BITRATE as DEFAULT_DATA_BITRATE
+from canseal.model.protocol import MAX_DATA_BITRATE as MAX_DATA_BITRATE
 from canseal.model.secoc import Bits, SecOc
 from canseal.model.spec import USUAL, Spec
 
 FORMAT = 1
 MAX_NAME_CHARS = 255
-DEFAULT_DATA_BITRATE = 2_000_000
-MAX_DATA_BITRATE = 8_000_000
 NOBODY = "Vector__XXX"  # what a DBC file has in place of a node
 
 

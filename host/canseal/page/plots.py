@@ -14,13 +14,17 @@ class Bar:
 
 @dataclass(frozen=True)
 class Stacks:
-    """Encrypt, transmit and decrypt end to end. `scales` are the rising ends of the time axes."""
+    """Encrypt, transmit and decrypt end to end. `scales` are the rising ends of the time axes.
+
+    Where those parts overlap, a bar is the overall time in one piece.
+    """
 
     quantity: str
     bars: Sequence[Bar]
     scales: Sequence[float]
     prepared: bool
     titles: Mapping[str, str]  # by timing
+    overlaps: bool = False
 
 
 @dataclass(frozen=True)

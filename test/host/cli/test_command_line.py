@@ -1,6 +1,7 @@
 """Bad input ends in one line that names the cause, and `canseal sim` runs any sketch."""
 
 import re
+import os
 import resource
 import subprocess
 
@@ -98,6 +99,7 @@ def test_a_full_disk_spares_the_old_log_of_a_simulation(tmp_path):
     old = log.read_text()
     result = subprocess.run(
         [CANSEAL, *arguments, "--overwrite"],
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},  # the limit would leave it cut short
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (len(old) // 2,) * 2),
         capture_output=True,
         text=True,

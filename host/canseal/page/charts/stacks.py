@@ -1,6 +1,6 @@
 """The stacked latency chart: encrypt, transmit and decrypt for each combination."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -29,6 +29,7 @@ _PARTS = {
     "transmit": ("#c9d1da", INK),
     "decrypt": ("#eb9b34", INK),
 }
+_UNDIVIDED = {"overall": ("#3d4b5c", "white")}
 _PREPARE_FILL = "#9cc3e8"
 _PREPARE_WIDTH = 1.5
 _TITLE_HEIGHT = 0.24
@@ -41,7 +42,8 @@ def draw_stacks(plot: Stacks, caption: Caption) -> Figure:
     width = WIDTH - left - GAP - (_PREPARE_WIDTH if plot.prepared else 0)
     first_title = _TITLE_HEIGHT if plot.prepared else 0
     height = len(labels) * pitch + len(panels) * (AXIS_HEIGHT + _TITLE_HEIGHT) - _TITLE_HEIGHT
-    legend = [Patch(color=fill, label=plot.titles[part]) for part, (fill, _) in _PARTS.items()]
+    parts = _UNDIVIDED if plot.overlaps else _PARTS
+    legend = [Patch(color=fill, label=plot.titles[part]) for part, (fill, _) in parts.items()]
     sheet = Sheet(caption, plot.quantity, height + first_title, legend)
 
     top = sheet.top - first_title
@@ -53,7 +55,7 @@ def draw_stacks(plot: Stacks, caption: Caption) -> Figure:
             top -= _TITLE_HEIGHT
             sheet.write(left, top + 0.08, "Slower, on a wider scale")
         height = len(bars) * pitch
-        _draw_bars(sheet.axes(left, width, top, height), bars, scale, width)
+        _draw_bars(sheet.axes(left, width, top, height), bars, parts, scale, width)
         if plot.prepared:
             longest_prepare = max(longest_prepare, *(bar.means.get("prepare", 0) for bar in bars))
             axes = sheet.axes(WIDTH - _PREPARE_WIDTH, _PREPARE_WIDTH, top, height)
@@ -75,7 +77,13 @@ def _label_end(axes: Axes, x: float, y: float, text: str, weight: str = "normal"
     axes.text(x, y, text, transform=beside, va="center", weight=weight)
 
 
-def _draw_bars(axes: Axes, bars: Sequence[Bar], scale: float, width: float) -> None:
+def _draw_bars(
+    axes: Axes,
+    bars: Sequence[Bar],
+    parts: Mapping[str, tuple[str, str]],
+    scale: float,
+    width: float,
+) -> None:
     # The margin is for the total at the end of the longest bar.
     limit = scale * (1 + 0.8 / width)
     axes.set_xlim(0, limit)
@@ -84,12 +92,12 @@ def _draw_bars(axes: Axes, bars: Sequence[Bar], scale: float, width: float) -> N
     axes.grid(axis="x", color=RULE)
     label_rows(axes, [bar.label for bar in bars])
     ends = [0.0] * len(bars)
-    for part, (fill, ink) in _PARTS.items():
+    for part, (fill, ink) in parts.items():
         lengths = [max(bar.means.get(part, 0), 0) for bar in bars]
         axes.barh(range(len(bars)), lengths, left=list(ends), height=0.76, color=fill)
         for y, length in enumerate(lengths):
             text = figure(length, 0)
-            if length / limit * width > (len(text) + 1) * CHARACTER_WIDTH:
+            if len(parts) > 1 and length / limit * width > (len(text) + 1) * CHARACTER_WIDTH:
                 middle = ends[y] + length / 2
                 axes.text(middle, y, text, ha="center", va="center_baseline", color=ink, size=8.5)
             ends[y] += length

@@ -3,19 +3,24 @@
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from canseal.common.files import unused_path
 from canseal.console.link import Link
 from canseal.console.pair import BoardError, Pair, Patience
-from canseal.errors import InterruptedByUserError
+from canseal.console.records import DamagedLineError
+from canseal.errors import CanSealError, InterruptedByUserError
 from canseal.model.ciphers import Cipher, catalogue
-from canseal.model.protocol import MODES
+from canseal.model.protocol import AUTH_MODE, DEFAULT_DATA_BITRATE, MODES
 from canseal.study.bench.counters import ClockCounters
 from canseal.study.bench.journal import Journal
+from canseal.study.bench.layout import BenchLayout
 from canseal.study.bench.plan import Combination, Plan
 from canseal.study.logs.events import OURS, ROLES
+from canseal.study.logs.framing import Framing
+from canseal.study.logs.interpret import framing_of
 from canseal.study.results.collect import collect
 from canseal.study.results.model import Results, Skipped
 
@@ -40,6 +45,7 @@ class Experiment:
         self.bus_faults: list[BoardError] = []
         self.journal = journal or Journal()
         self._plan = plan
+        self._data_bitrate = plan.data_bitrate or DEFAULT_DATA_BITRATE
         self._log_folder = log_folder
         self._progress = progress
         self._patience = patience or Patience()
@@ -115,21 +121,34 @@ class Experiment:
         return {place: each for place, each in planned if not progress.has_finished(each)}
 
     def _set_up(self, pair: Pair) -> None:
-        pair.command(pair.sender, "payload", self._plan.payload.hex())
+        framing = _framing(pair)
+        pair.command(pair.sender, "payload", self._payload(pair).hex())
+        if self._plan.data_bitrate is not None and not framing.fd:
+            raise CanSealError("--data-bitrate is for CAN FD, and the boards run classic CAN")
+        if framing.fd:
+            for link in (pair.sender, pair.receiver):
+                pair.command(link, "data-rate", self._data_bitrate)
         if self._plan.key is not None and pair.headers[pair.sender].fields["cipher"] != "none":
             for link in (pair.sender, pair.receiver):
                 pair.command(link, "key", self._plan.key.hex())
 
-    def _first_counter(self, cipher: str, place: int) -> int:
+    def _payload(self, pair: Pair) -> bytes:
+        return self._plan.payload or _framing(pair).usual_payload
+
+    def _counters_needed(self, pair: Pair) -> int:
+        """By one batch. Messages of two frames may skip one, to start on an even counter."""
+        each = BenchLayout(_framing(pair), len(self._payload(pair))).spec(AUTH_MODE).counters
+        return each * self._plan.runs + each - 1
+
+    def _first_counter(self, cipher: str, place: int, count: int) -> int:
         """The sketches' own key is public, so its counters just make runs repeatable."""
-        runs = self._plan.runs
         if self._plan.key is None:
             earlier = list(self.journal.ciphers).index(cipher) * self._plan.batches
-            first = self._counter_at_start + (earlier + place) * runs
+            first = self._counter_at_start + (earlier + place) * count
         else:
-            first = self._counters.reserve(runs)
+            first = self._counters.reserve(count)
         with self.journal.changing(cipher):
-            self.journal.unspent_counter = max(self.journal.unspent_counter, first + runs)
+            self.journal.unspent_counter = max(self.journal.unspent_counter, first + count)
         return first
 
     def _configure(self, pair: Pair, combination: Combination, first_counter: int) -> None:
@@ -157,17 +176,21 @@ class Experiment:
         def skip(reason: str) -> Skipped:
             names = ("source", "board", "cipher", "driver", "implementation")
             board: dict[str, Any] = {name: header.get(name, OURS) for name in names}
-            return Skipped(**board | vars(combination), reason=reason)
+            framing = _framing(pair)
+            if framing.fd:
+                framing = replace(framing, data_bitrate=self._data_bitrate)
+            return Skipped(**board | vars(combination) | vars(framing), reason=reason)
 
         impossible = None
         try:
             if combination.mode in _modes(pair):
-                self._configure(pair, combination, self._first_counter(cipher, place))
+                first = self._first_counter(cipher, place, self._counters_needed(pair))
+                self._configure(pair, combination, first)
                 batch = pair.run_batch(self._plan.runs, count_frame)
                 with self.journal.changing(cipher) as progress:
                     progress.batches[str(combination)] = batch
             else:
-                impossible = _why_auth_only(header["cipher"])
+                impossible = _why_not(combination.mode, pair)
         except BoardError as error:
             if error.code == "bit-rate-impossible":
                 impossible = error.reason
@@ -182,9 +205,18 @@ class Experiment:
         self.say(title, self._plan.runs - frames)
 
 
-def _why_auth_only(name: str) -> str:
+def _framing(pair: Pair) -> Framing:
+    try:
+        return framing_of(pair.headers[pair.sender])
+    except DamagedLineError as error:
+        raise CanSealError(f"{pair.sender} has an unknown layout: {error}") from error
+
+
+def _why_not(mode: str, pair: Pair) -> str:
     """Boards that were flashed elsewhere may have an algorithm that is not in the catalogue."""
-    known = catalogue().get(name)
+    if _modes(pair) != [AUTH_MODE]:
+        return f"the {_framing(pair).layout} layout has no mode {mode}"
+    known = catalogue().get(pair.headers[pair.sender].fields["cipher"])
     cause = known.why_auth_only if known and not known.encrypts else "the boards offer no other"
     return f"it works in auth mode only: {cause}"
 

@@ -10,12 +10,13 @@ from pathlib import Path
 from canseal.common.files import write_all
 from canseal.errors import CanSealError
 from canseal.study.logs.events import OURS
+from canseal.study.logs.framing import STUDY_FRAMING
 from canseal.study.results.directory import LOGS
 from canseal.study.results.model import Skipped
 
 JOURNAL = "progress.json"
 _FORMAT = 1
-_UNLESS_SAVED = {"--driver": OURS, "--implementation": OURS}
+_UNLESS_SAVED = {"--driver": OURS, "--implementation": OURS, "layout": str(STUDY_FRAMING)}
 
 
 @dataclass

@@ -26,15 +26,19 @@ class Combination:
 
 @dataclass(frozen=True)
 class Plan:
-    """With no `modes`, each algorithm runs in its own: aead, or auth if it cannot encrypt."""
+    """With no `modes`, each algorithm runs in its own: aead, or auth if it cannot encrypt.
+
+    With no `payload` or `data_bitrate`, the boards run with their layout's usual one.
+    """
 
     bitrates: tuple[int, ...]
     modes: tuple[str, ...]
     id_types: tuple[str, ...]
     precompute: tuple[str, ...]
     runs: int
-    payload: bytes
+    payload: bytes | None
     key: bytes | None = field(default=None, repr=False)
+    data_bitrate: int | None = None
 
     @property
     def batches(self) -> int:

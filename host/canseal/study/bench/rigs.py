@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from canseal.boards import Board
@@ -11,22 +11,30 @@ from canseal.common.paths import project_root
 from canseal.firmware.project import Project
 from canseal.model.ciphers import Cipher
 from canseal.simulator import LiveSimulation, Node, Wire
+from canseal.study.bench.layout import STUDY_LAYOUT, BenchLayout
 from canseal.study.bench.stack import OUR_STACK, Stack
 from canseal.study.logs.events import ROLES
 
 MEMORY = "memory"
 SELFTEST = "selftest"
+_FD_CONTROLLER = "mcp2518fd"
 
 # The success and failure jumpers of sketches/common/bench_wiring.h, between nodes 0 and 1.
 JUMPERS = (Wire(0, 4, 1, 4), Wire(0, 5, 1, 5))
 
 
-def sketch_project(board: Board, sketch: str, cipher: Cipher, stack: Stack = OUR_STACK) -> Project:
+def sketch_project(
+    board: Board,
+    sketch: str,
+    cipher: Cipher,
+    stack: Stack = OUR_STACK,
+    layout: BenchLayout = STUDY_LAYOUT,
+) -> Project:
     return Project(
         board,
         project_root() / "sketches" / sketch,
         libraries=stack.folders,
-        sketch_flags=stack.flags(cipher),
+        sketch_flags=(*stack.flags(cipher), *layout.flags()),
         packages=stack.packages(),
     )
 
@@ -44,10 +52,12 @@ class Rig:
     ports: tuple[str, ...] | None
     crystal_hz: int = 16_000_000
     stack: Stack = OUR_STACK
+    layout: BenchLayout = STUDY_LAYOUT
 
     def project(self, cipher: Cipher, sketch: str) -> Project:
-        stack = self.stack if sketch in ROLES else OUR_STACK
-        return sketch_project(self.board, sketch, cipher, stack)
+        if sketch in ROLES:
+            return sketch_project(self.board, sketch, cipher, self.stack, self.layout)
+        return sketch_project(self.board, sketch, cipher)
 
     def build(self, cipher: Cipher, *sketches: str) -> list[Path]:
         with ThreadPoolExecutor() as pool:
@@ -67,9 +77,10 @@ class Rig:
             yield self.ports[: len(sketches)]
             return
         on_bus = sketches == ROLES
-        nodes = [
-            Node(self.board, each, crystal_hz=self.crystal_hz, module=on_bus) for each in images
-        ]
+        module = Node(self.board, None, crystal_hz=self.crystal_hz, module=on_bus)
+        if self.layout.framing.fd:
+            module = replace(module, controller=_FD_CONTROLLER, crystal_hz=None)
+        nodes = [replace(module, firmware=each) for each in images]
         with LiveSimulation(nodes, wires=JUMPERS if on_bus else ()) as simulation:
             try:
                 yield simulation.ports

@@ -7,6 +7,7 @@ from typing import Annotated
 from canseal.model.identifiers import id_bits
 from canseal.model.protocol import MODES
 from canseal.study.logs.fields import FreeText, Positive, one_of
+from canseal.study.logs.framing import LAYOUTS, STUDY_FRAMING
 
 SENDER = "sender"
 RECEIVER = "receiver"
@@ -23,6 +24,7 @@ Source = Annotated[str, one_of(SOURCES)]
 Mode = Annotated[str, one_of(MODES)]
 IdType = Annotated[str, one_of(ID_TYPES)]
 Precompute = Annotated[str, one_of(PRECOMPUTE)]
+LayoutName = Annotated[str, one_of(LAYOUTS)]
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,9 @@ class Settings:
     bitrate: Positive
     precompute: Precompute
     runs: Positive
+    layout: LayoutName = STUDY_FRAMING.layout
+    tag_bytes: Positive = STUDY_FRAMING.tag_bytes
+    data_bitrate: int = STUDY_FRAMING.data_bitrate
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from canseal.console.records import DamagedLineError, Record
 from canseal.errors import CanSealError
 from canseal.study.logs import events
 from canseal.study.logs.fields import Fields
+from canseal.study.logs.framing import COMPACT, LAYOUTS, Framing
 
 LOG_FORMAT = 1
 
@@ -56,6 +57,13 @@ def interpret(record: Record) -> events.Event | None:
             registers = " ".join(f"{name}={fields.free_text(name)}" for name in present)
             return fields.build(events.Fault, registers=registers)
     return None
+
+
+def framing_of(header: Record) -> Framing:
+    """Raises DamagedLineError for a bad value."""
+    fields = _RecordFields(header)
+    layout = fields.choice("layout", LAYOUTS) if fields.has("layout") else COMPACT
+    return fields.build(Framing, layout=layout)
 
 
 def role_of(record: Record) -> str | None:

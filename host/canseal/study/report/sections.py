@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from canseal.study.logs.framing import Framing
 from canseal.study.report.study import Conditions, Setup, is_mac
 from canseal.study.results.statistics import Summary
 
@@ -28,6 +29,11 @@ class Panel:
     conditions: str
     rows: Sequence[Row]
     omitted: int
+
+    @property
+    def overlaps(self) -> bool:
+        """If so, overall is not the sum of three parts. A panel's rows share their layout."""
+        return Framing.of(self.rows[0].summary.combination).overlaps
 
     @property
     def of_macs(self) -> bool:

@@ -13,6 +13,7 @@ from canseal.model.protocol import MODES
 from canseal.page.blocks import CIPHER, Caption, Column, Value
 from canseal.page.wording import board_title, kilobits, megahertz, work_title
 from canseal.study.logs.events import OURS, MacTiming, MemoryTiming, Size
+from canseal.study.logs.framing import STUDY_FRAMING, Framing
 from canseal.study.results.model import Results
 from canseal.study.results.statistics import Summary, summarise
 
@@ -57,7 +58,8 @@ class Conditions:
         return (
             MODES.index(self.mode),
             self.id_type != "extended",
-            -(self.payload_bytes or 0),
+            abs((self.payload_bytes or 0) - STUDY_PAYLOAD_BYTES),
+            self.payload_bytes or 0,
             abs(math.log(self.bitrate / STUDY_BITRATE)),
             self.bitrate,
         )
@@ -79,7 +81,7 @@ def nearest(conditions: Iterable[Conditions]) -> Conditions | None:
 
 @dataclass
 class Setup:
-    """One run on one pair of boards. Setups are never pooled: their firmware may differ.
+    """One run on one pair of boards, in one layout. Setups are never pooled: firmware may differ.
 
     `run` is empty in a report of one run, and `receiver_board` if it is like the sender.
     """
@@ -91,6 +93,7 @@ class Setup:
     receiver_board: str
     driver: str = OURS
     implementation: str = OURS
+    framing: Framing = STUDY_FRAMING
     slug: str = ""
     leads: bool = False
     of_macs: bool = False
@@ -113,6 +116,11 @@ class Setup:
         )
 
     @property
+    def is_comparable(self) -> bool:
+        """With the paper and the peers, which takes CanSeal's own ciphers in the study's frame."""
+        return self.implementation == OURS and self.framing == STUDY_FRAMING
+
+    @property
     def name_column(self) -> Column:
         return MAC if self.of_macs else CIPHER
 
@@ -123,11 +131,18 @@ class Setup:
         return {part: name for part, name in stack.items() if name != OURS}
 
     @property
+    def framing_words(self) -> list[str]:
+        """None for the study's frame."""
+        return [] if self.framing == STUDY_FRAMING else self.framing.words
+
+    @property
     def boards_title(self) -> str:
         clock = f" at {megahertz(self.f_cpu)}" if self.f_cpu else ""
         receiver = f", sending to {board_title(self.receiver_board)}" if self.receiver_board else ""
         others = "".join(f", {part} {name}" for part, name in self.others.items())
-        return f"{board_title(self.board)}{clock}{receiver}{others}"
+        return ", ".join(
+            (f"{board_title(self.board)}{clock}{receiver}{others}", *self.framing_words)
+        )
 
     @property
     def title(self) -> str:
@@ -176,6 +191,7 @@ class Setup:
         words = conditions.words if conditions else {}
         context: dict[str, Value] = {"run": self.run} if self.run else {}
         context |= {"source": self.source, "board": self.board, **self.others}
+        context |= vars(self.framing) if self.framing_words else {}
         context |= vars(conditions) if conditions else {}
         context.pop(varying, None)
         prepared = "-prepared" if conditions and conditions.prepared else ""
@@ -197,7 +213,9 @@ def setups_of(runs: Mapping[str, Results]) -> list[Setup]:
         for name, results in runs.items()
         for setup in _setups(name if len(runs) > 1 else "", results)
     ]
-    names = ["-".join((s.board, s.source, *s.others.values(), s.run)) for s in setups]
+    names = [
+        "-".join((s.board, s.source, *s.others.values(), *s.framing_words, s.run)) for s in setups
+    ]
     for setup, slug in zip(setups, slugs(names), strict=True):
         setup.slug = slug
         setup.leads = setup is setups[0]
@@ -216,7 +234,7 @@ def slugs(names: Sequence[str]) -> list[str]:
 
 
 def _setups(run: str, results: Results) -> list[Setup]:
-    found: dict[tuple[str, str, int | None, str, str, str], Setup] = {}
+    found: dict[tuple[str, str, int | None, str, str, str, Framing], Setup] = {}
 
     def setup(
         source: str,
@@ -224,8 +242,9 @@ def _setups(run: str, results: Results) -> list[Setup]:
         f_cpu: int | None,
         receiver: str = "",
         stack: tuple[str, str] = (OURS, OURS),
+        framing: Framing = STUDY_FRAMING,
     ) -> Setup:
-        key = (source, board, f_cpu, "" if receiver == board else receiver, *stack)
+        key = (source, board, f_cpu, "" if receiver == board else receiver, *stack, framing)
         return found.setdefault(key, Setup(run, *key))
 
     def on_board(source: str, board: str) -> list[Setup]:
@@ -234,17 +253,23 @@ def _setups(run: str, results: Results) -> list[Setup]:
     for summary in summarise(results.frames):
         each = summary.combination
         stack = (each.driver, each.implementation)
-        home = setup(each.source, each.board, each.f_cpu, each.receiver_board, stack)
+        home = setup(
+            each.source, each.board, each.f_cpu, each.receiver_board, stack, Framing.of(each)
+        )
         home.summaries.append(summary)
     for timing in results.memory:
         setup(timing.source, timing.board, timing.f_cpu).memory.append(timing)
     for mac in results.macs:
         setup(mac.source, mac.board, mac.f_cpu).macs.append(mac)
     for size in results.sizes:
-        homes = [each for each in on_board(size.source, size.board) if each.implementation == OURS]
+        homes = [each for each in on_board(size.source, size.board) if each.is_comparable]
         (homes[0] if homes else setup(size.source, size.board, None)).sizes.append(size)
     for skipped in results.skipped:
         for home in on_board(skipped.source, skipped.board):
-            if (home.driver, home.implementation) == (skipped.driver, skipped.implementation):
+            same_stack = (home.driver, home.implementation) == (
+                skipped.driver,
+                skipped.implementation,
+            )
+            if same_stack and home.framing == Framing.of(skipped):
                 home.skipped_ciphers.add(skipped.cipher)
     return list(found.values())

@@ -63,7 +63,8 @@ def _show_frames(setups: Sequence[Setup], subject: str) -> None:
 
 
 def _show_panel(panel: Panel) -> None:
-    timings = ("prepare", *_TIMINGS) if panel.prepared else _TIMINGS
+    parts = [each for each in _TIMINGS if each != "transmit" or not panel.overlaps]
+    timings = ["prepare", *parts] if panel.prepared else parts
     rows: list[Sequence[str | Text]] = []
     for row in panel.rows:
         label, summary = row.label, row.summary

@@ -9,6 +9,7 @@ from typing import Any, get_type_hints
 from canseal.common.text import printable
 from canseal.errors import CanSealError
 from canseal.study.logs.events import OURS, Header
+from canseal.study.logs.framing import STUDY_FRAMING
 from canseal.study.results.model import FORMAT_VERSION, BoardError, Results, Skipped
 
 _LISTS = {"boards": Header, "skipped": Skipped, "errors": BoardError}
@@ -59,7 +60,7 @@ def read_details(path: Path) -> Details:
 
 def _item(kind: type, values: Mapping[str, object]) -> Any:
     hints = get_type_hints(kind)
-    values = {"driver": OURS, "implementation": OURS, **values}
+    values = {"driver": OURS, "implementation": OURS, **vars(STUDY_FRAMING), **values}
     return kind(**{name: _checked(hint, values[name]) for name, hint in hints.items()})
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from canseal.common.text import counted
 from canseal.study.logs.events import RECEIVER, SENDER, Node, Received, Sent, Settings
+from canseal.study.logs.framing import Framing
 from canseal.study.results.batches import Batch
 from canseal.study.results.model import Combination, Frame, Incomplete, Results
 from canseal.study.results.passages import Half
@@ -82,6 +83,7 @@ def _combination(
         payload_bytes=len(payload) // 2,
         driver=_both(sender.driver, (receiver or sender).driver),
         implementation=_both(sender.implementation, (receiver or sender).implementation),
+        **vars(Framing.of(settings)),
     )
 
 

@@ -10,6 +10,7 @@ from canseal.study.logs.events import (
     OURS,
     Header,
     IdType,
+    LayoutName,
     MacTiming,
     MemoryTiming,
     Mode,
@@ -18,6 +19,7 @@ from canseal.study.logs.events import (
     Source,
 )
 from canseal.study.logs.fields import FreeText, Positive, one_of
+from canseal.study.logs.framing import STUDY_FRAMING
 
 # Rises only when a column or key changes its meaning.
 FORMAT_VERSION = 1
@@ -44,6 +46,9 @@ class Combination:
     payload_bytes: int | None
     driver: str = OURS
     implementation: str = OURS
+    layout: LayoutName = STUDY_FRAMING.layout
+    tag_bytes: Positive = STUDY_FRAMING.tag_bytes
+    data_bitrate: int = STUDY_FRAMING.data_bitrate
 
 
 @dataclass(frozen=True)
@@ -113,6 +118,9 @@ class Skipped:
     reason: str
     driver: str = OURS
     implementation: str = OURS
+    layout: LayoutName = STUDY_FRAMING.layout
+    tag_bytes: Positive = STUDY_FRAMING.tag_bytes
+    data_bitrate: int = STUDY_FRAMING.data_bitrate
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import fields
 from decimal import Decimal
 
 from canseal.common.spreadsheets import guarded
+from canseal.study.logs.framing import FRAMING_FIELDS
 from canseal.study.results.model import (
     FORMAT_VERSION,
     Combination,
@@ -24,7 +25,7 @@ _FRAME_COLUMNS = (
     *("batch", "status", "receiver_board", "payload_bytes"),
 )
 # After format_version, so that every other column keeps its place.
-_STACK_COLUMNS = ("driver", "implementation")
+_LATER_COLUMNS = ("driver", "implementation", *FRAMING_FIELDS)
 STATISTIC_COLUMNS = {
     "mean_us": "mean",
     "min_us": "minimum",
@@ -34,7 +35,7 @@ STATISTIC_COLUMNS = {
     "cv_percent": "cv_percent",
 }
 _SUMMARY_COLUMNS = (
-    *(column.name for column in fields(Combination) if column.name not in _STACK_COLUMNS),
+    *(column.name for column in fields(Combination) if column.name not in _LATER_COLUMNS),
     *("frames", "verified"),
     *(f"{timing}_{column}" for timing in TIMINGS for column in STATISTIC_COLUMNS),
     *("prepare_mean_us", "skipped_reason"),
@@ -42,7 +43,7 @@ _SUMMARY_COLUMNS = (
 
 
 def frames_table(results: Results) -> str:
-    return csv_table(_FRAME_COLUMNS, map(_frame_row, results.frames), _STACK_COLUMNS)
+    return csv_table(_FRAME_COLUMNS, map(_frame_row, results.frames), _LATER_COLUMNS)
 
 
 def summary_table(results: Results) -> str:
@@ -51,7 +52,7 @@ def summary_table(results: Results) -> str:
         for each in results.skipped
     )
     rows = [*map(_summary_row, summarise(results.frames)), *skipped]
-    return csv_table(_SUMMARY_COLUMNS, rows, _STACK_COLUMNS)
+    return csv_table(_SUMMARY_COLUMNS, rows, _LATER_COLUMNS)
 
 
 def incomplete_table(results: Results) -> str:

@@ -39,15 +39,17 @@ def test_frames_have_the_agreed_columns_and_exact_times(results):
     assert lines[0] == (
         "source,board,f_cpu,cipher,mode,id_type,bitrate,precompute,run,can_id,counter,data,ok,"
         "prepare_us,encrypt_us,transmit_us,decrypt_us,overall_us,"
-        "batch,status,receiver_board,payload_bytes,format_version,driver,implementation"
+        "batch,status,receiver_board,payload_bytes,format_version,driver,implementation,"
+        "layout,tag_bytes,data_bitrate"
     )
+    ours = "canseal,canseal,compact,3,0"
     start = "hardware,uno,16000000,ascon-aead128,aead,standard,500000,off"
     assert lines[1] == (
         f"{start},1,0x123,257,A1B2C3D4E5F60701,1,"
-        "0.0000,1001.0625,407.3125,1102.1250,2510.5000,5C01A9E2,ok,uno,4,1,canseal,canseal"
+        f"0.0000,1001.0625,407.3125,1102.1250,2510.5000,5C01A9E2,ok,uno,4,1,{ours}"
     )
     assert lines[4] == (
-        f"{start},4,0x123,260,,0,0.0000,9000.0000,,,,5C01A9E2,no-signal,uno,4,1,canseal,canseal"
+        f"{start},4,0x123,260,,0,0.0000,9000.0000,,,,5C01A9E2,no-signal,uno,4,1,{ours}"
     )
 
 

@@ -8,6 +8,7 @@ from canseal.study.report.topics import (
     bitrate,
     boards,
     latency,
+    layouts,
     mac_memory,
     macs,
     memory,
@@ -25,7 +26,9 @@ from canseal.study.results.model import Results
 def all_topics(runs: Mapping[str, Results], setups: Sequence[Setup]) -> list[Topic]:
     ciphers = [setup.only(macs=False) for setup in setups]
     return [
-        *(module.topic(ciphers) for module in (latency, ranking, modes, memory)),
+        latency.topic(ciphers),
+        layouts.topic(setups),
+        *(module.topic(ciphers) for module in (ranking, modes, memory)),
         memory.factors_topic(ciphers),
         *(module.topic(ciphers) for module in (bitrate, size, peers, paper)),
         macs.topic([setup.only(macs=True) for setup in setups]),

@@ -62,7 +62,10 @@ def _stacks(section: Section, slug: str, *, leads: bool) -> Iterator[Chart]:
         )
         bars = [Bar(row.label, row.summary.means) for row in panel.rows]
         titles = timing_titles(of_macs=panel.of_macs)
-        yield Chart(caption, Stacks("mean latency in µs", bars, scales, panel.prepared, titles))
+        yield Chart(
+            caption,
+            Stacks("mean latency in µs", bars, scales, panel.prepared, titles, panel.overlaps),
+        )
 
 
 def _scales(times: Sequence[float]) -> list[float]:
@@ -74,6 +77,7 @@ def _scales(times: Sequence[float]) -> list[float]:
 
 
 def _side_by_side(setups: Sequence[Setup], precompute: str) -> Iterator[Block]:
+    """Each column's title names its layout, where that is not the study's."""
     uses = Counter(
         each for setup in setups for each in setup.means if each.precompute == precompute
     )

@@ -19,7 +19,8 @@ def topic(setups: Sequence[Setup]) -> Topic:
         sentences(
             "A plain MAC (message authentication code) authenticates a frame and hides nothing: "
             "the payload travels in clear. So MACs are compared only with each other.",
-            any(setup.summaries for setup in setups) and "Frames carry a 3-byte tag.",
+            any(setup.summaries for setup in setups)
+            and "Frames carry a 3-byte tag, unless a title names another layout.",
             in_memory
             and "The in-memory test has the lengths and measures of Capra, "
             "\u201cPerformance analysis of MAC algorithms\u201d (2025).",

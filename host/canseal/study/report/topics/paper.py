@@ -48,7 +48,7 @@ def _table(setup: Setup) -> Table | None:
     conditions = setup.main_conditions(
         mode="aead", id_type="extended", payload_bytes=STUDY_PAYLOAD_BYTES, precompute="off"
     )
-    if not conditions or setup.receiver_board or "implementation" in setup.others:
+    if not conditions or setup.receiver_board or not setup.is_comparable:
         return None
     means = setup.means[conditions]
     # The calls take as long at any bit rate, but the bus does not.

@@ -67,7 +67,7 @@ def frame_table(setup: Setup, mode: str = "aead", id_type: str = "extended") -> 
     conditions = setup.main_conditions(
         mode=mode, id_type=id_type, payload_bytes=STUDY_PAYLOAD_BYTES, precompute="off"
     )
-    if not conditions or "implementation" in setup.others:
+    if not conditions or not setup.is_comparable:
         return None
     means = setup.means[conditions]
     times = {cipher: (each["encrypt"], each["decrypt"]) for cipher, each in means.items()}

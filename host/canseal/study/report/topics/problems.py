@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from canseal.page.blocks import WHOLE, Caption, Cells, Column, Table, Topic
 from canseal.page.wording import board_title, listed, source_title
+from canseal.study.logs.framing import STUDY_FRAMING, Framing
 from canseal.study.report.study import Conditions, Setup
 from canseal.study.results.model import Results
 
@@ -41,17 +42,19 @@ def skipped_rows(results: Results) -> Iterator[Cells]:
     """One for each reason, since a single bit rate can make hundreds of skipped combinations."""
     groups = defaultdict(list)
     for each in results.skipped:
-        groups[each.source, each.board, each.reason].append(each)
-    for (source, board, reason), group in groups.items():
+        groups[each.source, each.board, Framing.of(each), each.reason].append(each)
+    for (source, board, framing, reason), group in groups.items():
         ciphers, modes, id_types, bitrates, precompute = (
             listed((getattr(each, name) for each in group), "rate" if name == "bitrate" else name)
             for name in ("cipher", "mode", "id_type", "bitrate", "precompute")
         )
         rates = bitrates if bitrates.endswith("rates") else f"{bitrates} bit/s"
+        layout = "" if framing == STUDY_FRAMING else f", {framing}"
+        settings = f"{modes}, {id_types} ID, {rates}, precompute {precompute}"
         yield {
             "board": board_title(board),
             "source": source_title([source]),
-            "combination": f"{ciphers}, {modes}, {id_types} ID, {rates}, precompute {precompute}",
+            "combination": f"{ciphers}, {settings}{layout}",
             "count": len(group),
             "reason": reason,
         }

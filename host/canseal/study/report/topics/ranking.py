@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from canseal.model.ciphers import catalogue
+from canseal.model.protocol import BODY_BYTES
 from canseal.page.blocks import (
     TENTHS,
     TIMES,
@@ -16,6 +17,7 @@ from canseal.page.blocks import (
 )
 from canseal.page.wording import sentences, timing_name
 from canseal.study.logs.events import PRECOMPUTE
+from canseal.study.logs.framing import STUDY_FRAMING
 from canseal.study.report.study import NO_CIPHER, Conditions, Setup
 
 # Of each family, the first that was measured is the yardstick.
@@ -81,7 +83,8 @@ def _tables(setup: Setup) -> Iterator[Table]:
 def _table(setup: Setup, conditions: Conditions) -> Table:
     means = setup.means[conditions]
     times = {cipher: each["crypto"] / 2 for cipher, each in means.items() if cipher != NO_CIPHER}
-    tier = {} if conditions.prepared else tiers(times)
+    is_the_papers = setup.framing == STUDY_FRAMING and (conditions.payload_bytes or 0) <= BODY_BYTES
+    tier = tiers(times) if is_the_papers and not conditions.prepared else {}
     yardsticks = [name for family in (_ASCON, _AES_GCM) if (name := _yardstick(family, times))]
     calls = [*(["prepare"] if conditions.prepared else []), "encrypt", "decrypt"]
     names = {each: timing_name(each, of_macs=setup.of_macs) for each in (*calls, "overall")}

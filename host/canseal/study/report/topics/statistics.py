@@ -48,7 +48,7 @@ def _tables(setup: Setup) -> Iterator[Table]:
 
 def _place(summary: Summary) -> tuple[object, ...]:
     conditions = Conditions.of(summary)
-    return *conditions.distance[:3], -conditions.bitrate, summary.combination.cipher
+    return *conditions.distance[:4], -conditions.bitrate, summary.combination.cipher
 
 
 def _rows(summary: Summary, *, prepared: bool) -> Iterator[Cells]:
