@@ -1,7 +1,7 @@
 """Bad input ends in one line that names the cause, and `canseal sim` runs any sketch."""
 
-import re
 import os
+import re
 import resource
 import subprocess
 
