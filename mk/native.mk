@@ -29,7 +29,7 @@ $(JOINED_DIR)/%.cpp: always
 $(NATIVE_DIR)/src/%.o: STANDARD := gnu++11
 STANDARD := c++17
 # These take far longer to optimise than to run.
-QUICK_SUITES := adapter can_model console node protocol
+QUICK_SUITES := adapter can_model console mcp2518 node protocol
 $(call joined,$(QUICK_SUITES:%=test/library/native/%)): NATIVE_FLAGS += -O0
 # doctest's own code.
 $(call objects,test/library/native/main.cpp): NATIVE_FLAGS := -O0
@@ -49,6 +49,7 @@ native-$(1): $(NATIVE_DIR)/$(1)-tests
 endef
 $(foreach suite,$(NATIVE_SUITES),$(eval $(call native_suite,$(suite))))
 $(NATIVE_DIR)/adapter-tests: $(call objects,test/library/adapters/doubles/lwc-finalists/aead-metadata.cpp)
+$(NATIVE_DIR)/mcp2518-tests: $(call objects,test/library/native/adapter/wiring.cpp)
 
 # The longest goes first, so that no core waits for it at the end.
 .PHONY: native

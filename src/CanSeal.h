@@ -21,6 +21,7 @@ using SecOcProfile1 = SecOcAes;
 
 #include "canseal/arduino/arduino_buffered_mcp2515.h"
 #include "canseal/arduino/arduino_mcp2515.h"
+#include "canseal/arduino/arduino_mcp2518fd.h"
 #include "canseal/arduino/arduino_node.h"
 #include "canseal/arduino/status_text.h"
 #endif

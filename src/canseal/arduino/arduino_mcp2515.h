@@ -4,15 +4,10 @@
 #include <Arduino.h>
 
 #include "../can/mcp2515/mcp2515_driver.h"
+#include "arduino_clock.h"
 #include "spi_port.h"
 
 namespace canseal {
-
-// micros() needs interrupts, so the driver's calls must be made with them enabled.
-struct ArduinoClock {
-  uint32_t micros() const { return ::micros(); }
-  uint32_t millis() const { return ::millis(); }
-};
 
 class Mcp2515 : public mcp2515::Driver<SpiPort<>, ArduinoClock> {
  public:

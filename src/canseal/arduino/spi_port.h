@@ -1,4 +1,4 @@
-// The MCP2515 driver's SPI port, over Arduino's SPI library.
+// The drivers' SPI port, over Arduino's SPI library.
 #pragma once
 
 #include <Arduino.h>
@@ -9,9 +9,9 @@
 
 namespace canseal {
 
-// Other devices can share the bus. The chip takes up to 10 MHz; long wires may need less.
+// Other devices can share the bus. The MCP2515 takes up to 10 MHz; long wires may need less.
 template <uint32_t kClockHz = 10000000, class Sharing = SpiTransaction<kClockHz>>
-class SpiPort : private Sharing {
+class SpiPort : protected Sharing {
  public:
   constexpr explicit SpiPort(uint8_t csPin) : csPin_(csPin) {}
 

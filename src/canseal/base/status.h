@@ -21,8 +21,8 @@
   STATUS(Replay, "replay", "the frame has the tag and counter of one accepted earlier") \
   STATUS(BadTag, "bad-tag", "forged, stale, or sealed under another key, cipher or settings") \
   STATUS(BadPin, "bad-pin", "the board has no such chip-select pin") \
-  STATUS(NoController, "no-controller", "no MCP2515 answers: check its power, CS, SI, SO and SCK") \
-  STATUS(BitRateImpossible, "bit-rate-impossible", "the MCP2515's crystal cannot make this bit rate") \
+  STATUS(NoController, "no-controller", "no module answers: check its power, CS, SI, SO and SCK") \
+  STATUS(BitRateImpossible, "bit-rate-impossible", "the module's crystal cannot make this bit rate") \
   STATUS(WrongCrystal, "wrong-crystal", "the measured bit rate is off: read the number on the module's crystal") \
   STATUS(NoFrame, "no-frame", "nothing has arrived") \
   STATUS(Queued, "queued", "the frame is waiting for the bus or is on it") \

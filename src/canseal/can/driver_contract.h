@@ -8,7 +8,7 @@
 //
 // One for CAN FD has `using FrameType = FdFrame;`, and its calls take that in place of Frame.
 //
-// One that reads a chip with only two receive buffers also has:
+// One that reads a chip whose receive buffers can overflow also has:
 //   uint16_t overflows() const;  // how often received frames were lost; without any I/O
 //   uint8_t chipSelect() const;  // so that two nodes on one chip are noticed
 //
@@ -45,6 +45,15 @@ struct DriverListener {
   // A mailbox's fate is known. It may call fateOf() and post().
   void (*mailboxFreed)(DriverListener& self);
 };
+
+CANSEAL_INLINE bool allValid(const CanId* ids, uint8_t count) {
+  for (uint8_t i = 0; i < count; ++i) {
+    if (ids == nullptr || !ids[i].valid()) {
+      return false;
+    }
+  }
+  return true;
+}
 
 // True if `left` wins the bus against `right`.
 CANSEAL_OUTLINE inline bool outranks(const CanId& left, const CanId& right) {

@@ -61,7 +61,7 @@ def test_swapped_ports_are_named_and_the_folder_stays_usable(boards, tmp_path):
     [
         (lambda boards: [boards()[0]] * 2, (), "runs the sender sketch"),
         (lambda boards: [boards()[0], boards(cipher="none")[1]], JUMPERS, "the same cipher"),
-        (lambda boards: boards(module=False), JUMPERS, "no MCP2515 answers"),
+        (lambda boards: boards(module=False), JUMPERS, "no module answers"),
         (lambda boards: boards(), (), "D4 and D5 stay high"),
     ],
 )

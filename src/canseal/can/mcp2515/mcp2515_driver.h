@@ -47,10 +47,8 @@ class Driver {
   // must stay in place. Best called before begin(): afterwards the chip leaves the bus for a
   // moment, and the call answers Busy while a frame is queued.
   CANSEAL_MUST_CHECK Status receiveOnly(const CanId* ids, uint8_t count) {
-    for (uint8_t i = 0; i < count; ++i) {
-      if (ids == nullptr || !ids[i].valid()) {
-        return Status::BadId;
-      }
+    if (!allValid(ids, count)) {
+      return Status::BadId;
     }
     if (pollSend() == Status::Queued) {
       return Status::Busy;

@@ -4,19 +4,12 @@
 #include <stdint.h>
 
 #include "../../base/inlining.h"
+#include "../bus_state.h"
 #include "bit_clock.h"
 #include "bit_timing.h"
 #include "mcp2515_chip.h"
 
 namespace canseal {
-
-// The numbers are the chip's mode bits.
-enum class BusMode : uint8_t {
-  Normal = 0x00,
-  Loopback = 0x40,    // frames come back to the sender and never reach the bus
-  ListenOnly = 0x60,  // sends nothing, not even an acknowledgement
-};
-
 namespace mcp2515 {
 
 constexpr uint8_t kResetMicros = 32;         // no SPI for 128 oscillator cycles

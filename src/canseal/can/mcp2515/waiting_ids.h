@@ -5,7 +5,7 @@
 
 #include "../../base/frame.h"
 #include "../../base/inlining.h"
-#include "../driver_contract.h"
+#include "../mailbox_set.h"
 #include "mcp2515_chip.h"
 
 namespace canseal {
@@ -22,26 +22,7 @@ struct IdsInChip {
 };
 
 // Spares an interrupt handler over 100 cycles for each frame that it offers.
-class IdsInRam {
- public:
-  CANSEAL_INLINE void note(uint8_t buffer, const CanId& id) {
-    if (buffer < kBuffers) {
-      of(buffer) = id;
-    }
-  }
-
-  template <class Spi>
-  CANSEAL_INLINE bool isOutranked(Chip<Spi>& /*chip*/, uint8_t buffer, const CanId& id) {
-    return outranks(id, of(buffer));
-  }
-
- private:
-  static constexpr uint8_t kBuffers = 2;
-
-  CanId& of(uint8_t buffer) { return buffer == 0 ? ids_[0] : ids_[1]; }
-
-  CanId ids_[kBuffers] = {};
-};
+using canseal::IdsInRam;
 
 }  // namespace mcp2515
 }  // namespace canseal

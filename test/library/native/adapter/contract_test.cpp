@@ -1,6 +1,7 @@
 // What a Node expects of its driver. To test another, add it to rigs.h.
 #include <algorithm>
 #include <random>
+#include <type_traits>
 #include <vector>
 
 #include "adapter/rigs.h"
@@ -215,8 +216,10 @@ TEST_CASE_TEMPLATE("a DLC above 8 is refused and costs no other frame", Driver, 
 
 TEST_CASE_TEMPLATE("filters are on, and pass a standard and an extended pattern", Driver, DRIVERS) {
   Running<Driver> rig;
-  // With both RXM bits set the chip would keep damaged frames.
-  CHECK(((rig.chip.peek(0x60) | rig.chip.peek(0x70)) & 0x60) == 0);
+  if constexpr (std::is_base_of_v<Wiring, Driver>) {
+    // With both RXM bits set an MCP2515 would keep damaged frames.
+    CHECK(((rig.chip.peek(0x60) | rig.chip.peek(0x70)) & 0x60) == 0);
+  }
   REQUIRE(rig.can.receiveMatching({standardId(0x123), 0}, {extendedId(0x1FC48C00), 0x3FF}) ==
           Status::Ok);
   rig.bus.advanceBy(1ms);

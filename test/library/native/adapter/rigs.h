@@ -1,10 +1,11 @@
-// Each driver on the simulator's MCP2515, started as a sketch would start it.
+// Each driver on the simulator's model of its chip, started as a sketch would start it.
 #pragma once
 
 #include <CanSealArduinoCan.h>
 #include <CanSealAutowp.h>
 
 #include "adapter/wiring.h"
+#include "canseal/arduino/arduino_mcp2518fd.h"
 #include "printers.h"
 
 namespace canseal::test {
@@ -15,6 +16,12 @@ struct Ours : Wiring {
   Status start() { return can.begin(kBitRate); }
 
   Mcp2515 can{kCsPin, Crystal::MHz16};
+};
+
+struct OursForFd : FdWiring {
+  Status start() { return can.begin(kBitRate, kDataBitRate); }
+
+  Mcp2518fd can{kCsPin, FdCrystal::MHz40};
 };
 
 struct Autowp : Wiring {
@@ -72,9 +79,10 @@ struct Fowler : Wiring {
 }  // namespace canseal::test
 
 TYPE_TO_STRING(canseal::test::Ours);
+TYPE_TO_STRING(canseal::test::OursForFd);
 TYPE_TO_STRING(canseal::test::Autowp);
 TYPE_TO_STRING(canseal::test::Mistry);
 TYPE_TO_STRING(canseal::test::Fowler);
 
 #define ADAPTERS Autowp, Mistry, Fowler
-#define DRIVERS Ours, ADAPTERS
+#define DRIVERS Ours, OursForFd, ADAPTERS

@@ -3,24 +3,35 @@
 #include <Arduino.h>
 #include <SPI.h>
 
-using canseal::test::Wiring;
+using canseal::test::Wires;
 using namespace std::chrono_literals;
 
 // The only pin is chip select.
 void digitalWrite(uint8_t /*pin*/, uint8_t level) {
-  Wiring::current->bus.advanceBy(1us);
-  level == LOW ? Wiring::current->chip.select() : Wiring::current->chip.deselect();
+  Wires::current->bus.advanceBy(1us);
+  if (level == LOW) {
+    Wires::current->onSelect();
+    Wires::current->selectable->select();
+  } else {
+    Wires::current->selectable->deselect();
+  }
+}
+
+void SPIClass::beginTransaction(SPISettings settings) {
+  Wires::current->spiHz = settings.hertz;
+  Wires::current->selectable->setSpiClock(settings.hertz);
 }
 
 uint8_t SPIClass::transfer(uint8_t byte) {
-  Wiring::current->bus.advanceBy(1250ns);
-  return Wiring::current->stuckMiso.value_or(Wiring::current->chip.transfer(byte));
+  Wires::current->onByte(byte);
+  Wires::current->bus.advanceBy(Wires::current->spiHz < 8000000 ? 8250ns : 1250ns);
+  return Wires::current->stuckMiso.value_or(Wires::current->selectable->transfer(byte));
 }
 
 unsigned long micros() {
-  Wiring::current->onMicros();
-  Wiring::current->bus.advanceBy(3us);
-  return Wiring::current->bus.now() / 1us;
+  Wires::current->onMicros();
+  Wires::current->bus.advanceBy(3us);
+  return Wires::current->bus.now() / 1us;
 }
 
 unsigned long millis() {
@@ -28,9 +39,9 @@ unsigned long millis() {
 }
 
 void delay(unsigned long milliseconds) {
-  Wiring::current->bus.advanceBy(1ms * static_cast<long>(milliseconds));
+  Wires::current->bus.advanceBy(1ms * static_cast<long>(milliseconds));
 }
 
 void yield() {
-  Wiring::current->onYield();
+  Wires::current->onYield();
 }

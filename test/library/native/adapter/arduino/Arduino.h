@@ -1,4 +1,4 @@
-// As much of Arduino as a CAN driver needs, on the simulator's register-level MCP2515.
+// As much of Arduino as a CAN driver needs, on the simulator's register-level chips.
 #pragma once
 
 #include <stdint.h>
