@@ -1,7 +1,7 @@
 """`canseal decode`: verifies and decrypts a log or a live bus."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,9 +14,10 @@ from canseal.cli.keygen import warn
 from canseal.cli.stream_options import NUMBER, StreamOptions, stream_options
 from canseal.common import private_files
 from canseal.common.text import counted, printable, quoted
-from canseal.decode import diagnosis, summary
+from canseal.decode import diagnosis, length, summary
+from canseal.decode.backlog import Backlog
 from canseal.decode.decoder import Decoder
-from canseal.decode.follower import Follower
+from canseal.decode.detached import follow
 from canseal.decode.frames import Source
 from canseal.decode.log_file import LogFile
 from canseal.decode.output import Output
@@ -24,7 +25,9 @@ from canseal.engine import node
 from canseal.errors import CanSealError
 from canseal.model import key_file
 from canseal.model.identifiers import DEFAULT_CONTROL_PREFIX
+from canseal.model.protocol import BITRATES
 from canseal.model.spec import MOST_ATTEMPTS, Spec
+from canseal.network.model import DEFAULT_DATA_BITRATE, MAX_DATA_BITRATE
 
 if TYPE_CHECKING:
     from canseal.decode.signals import Signals
@@ -50,6 +53,7 @@ class _Options(StreamOptions):
     interface: str | None
     channel: str | None
     bitrate: int | None
+    data_bitrate: int | None
     seconds: float | None
     frames: int | None
 
@@ -57,7 +61,11 @@ class _Options(StreamOptions):
 @click.command("decode", short_help="Verify and decrypt a log or a live bus.")
 @click.argument("log", required=False, type=_FILE)
 @stream_options
-@click.option("--length", type=NUMBER, help="Bytes in a message.  [default: one frame's]")
+@click.option(
+    "--length",
+    type=NUMBER,
+    help="Bytes in a message.  [default: one frame's; with --seal-id or --fd, found by trial]",
+)
 @click.option("--counter", type=NUMBER, help="The first one expected, for a log with no sync.")
 @click.option(
     "--attempts",
@@ -76,6 +84,11 @@ class _Options(StreamOptions):
 @click.option("--interface", help="Read a live bus with this python-can interface, not a LOG.")
 @click.option("--channel", help="The live bus, such as can0.")
 @click.option("--bitrate", type=values.Parsed("n", values.bitrate), help="Of the live bus.")
+@click.option(
+    "--data-bitrate",
+    type=click.IntRange(BITRATES[0], MAX_DATA_BITRATE),
+    help=f"Of the live bus, if it is CAN FD.  [default: {DEFAULT_DATA_BITRATE}]",
+)
 @click.option("--seconds", type=values.Parsed("s", values.seconds), help="End a live run then.")
 @click.option("--frames", type=NUMBER, help="End a live run after this many frames of any kind.")
 def command(**given: Any) -> None:
@@ -89,26 +102,37 @@ def command(**given: Any) -> None:
     log = None if options.log is None else LogFile(options.log, warn)
     inputs = [path for path in (options.log, options.key_path, options.dbc) if path is not None]
     if options.network_path is None:
-        decoder, bitrate = _one_stream(options), options.bitrate
+        decoder = _one_stream(options)
     else:
         described = network.load(options.network_path)
         inputs += [options.network_path, *(stream.key_file for stream in described.streams)]
-        decoder, bitrate = _all_streams(options, described), options.bitrate or described.bitrate
+        decoder = _all_streams(options, described)
+        options = replace(
+            options,
+            bitrate=options.bitrate or described.bitrate,
+            data_bitrate=options.data_bitrate or described.data_bitrate,
+        )
     if options.joined:
         decoder.on_restart = lambda follower, line: warn(summary.restart(follower, line))
     decoder.secured_bus = options.log_channel
     output = Output(options.out, options.plain, options.overwrite, log)
     output.check(inputs)
-    signals = _signals(options.dbc, options.dbc_bus, decoder)
-    if signals is not None and options.out is None:
-        warn("signals are written only to the table of --out")
-    output.signals = None if signals is None else signals.of
+    backlog = Backlog(output.write)
+    is_given = options.length is not None or options.network_path is not None
+    seeks_length = not is_given and decoder.followers[0].spec.is_whole
+    signals = None if seeks_length else _signals(options, decoder)
 
     with output, ExitStack() as stack:
-        _decode(log or _live(options, bitrate, decoder, output, stack), decoder, output, log)
+        source = log or _live(options, decoder, output, backlog, stack)
+        if seeks_length:
+            length.settle(decoder, source.ahead())
+            signals = _signals(options, decoder)
+        output.signals = None if signals is None else signals.of
+        _decode(source, decoder, backlog)
+        _finish(decoder, output, log)
         if signals is not None and signals.undecodable:
             warn(f"{options.dbc} has no signals for {counted(signals.undecodable, 'payload')}")
-        _report(decoder)
+        _report(decoder, seeks_length)
 
 
 def _check_source(options: _Options) -> None:
@@ -124,6 +148,10 @@ def _check_source(options: _Options) -> None:
         raise CanSealError(
             "--interface, --channel, --bitrate, --seconds and --frames do not go with a LOG"
         )
+    if options.log is not None and options.data_bitrate is not None:
+        raise CanSealError("--data-bitrate is for a live bus, not a LOG")
+    if options.dbc is None and options.dbc_bus is not None:
+        raise CanSealError("--dbc-bus goes with --dbc")
 
 
 def _one_stream(options: _Options) -> Decoder:
@@ -137,7 +165,7 @@ def _one_stream(options: _Options) -> Decoder:
             "give its first value with --counter"
         )
     attempts = _attempts(options, [spec])
-    follower = Follower(str(spec), key, spec, options.counter, any_channel=True, attempts=attempts)
+    follower = follow(str(spec), key, spec, options.counter, any_channel=True, attempts=attempts)
     return Decoder([follower], prefix)
 
 
@@ -150,7 +178,7 @@ def _all_streams(options: _Options, described: network.Network) -> Decoder:
         streams = tuple(
             each
             for each in streams
-            if (each.can_id, each.extended) == (wanted.can_id, wanted.extended)
+            if wanted.can_id in each.spec.identifiers and each.extended == wanted.extended
         )
         if not streams:
             raise CanSealError(f"{options.network_path} has no stream on {wanted}")
@@ -160,11 +188,12 @@ def _all_streams(options: _Options, described: network.Network) -> Decoder:
     attempts = _attempts(options, specs)
     read_key = cache(key_file.read)  # most streams share one file
     followers = [
-        Follower(
+        follow(
             each.name,
             key_file.key_in(read_key(each.key_file), [each.cipher]),
             spec,
             options.counter,
+            any_channel=False,
             attempts=attempts if spec.secoc else 1,
         )
         for each, spec in zip(streams, specs, strict=True)
@@ -182,38 +211,53 @@ def _attempts(options: _Options, specs: list[Spec]) -> int:
     return options.attempts
 
 
-def _signals(path: Path | None, bus: str | None, decoder: Decoder) -> "Signals | None":
-    if path is None:
-        if bus is not None:
-            raise CanSealError("--dbc-bus goes with --dbc")
+def _signals(options: _Options, decoder: Decoder) -> "Signals | None":
+    if options.dbc is None:
         return None
     from canseal.decode.signals import Signals  # cantools takes long to import
 
-    signals = Signals(path, [each.spec for each in decoder.followers], bus)
+    signals = Signals(options.dbc, [each.spec for each in decoder.followers], options.dbc_bus)
     for note in signals.notes:
         warn(note)
+    if options.out is None:
+        warn("signals are written only to the table of --out")
     return signals
 
 
 def _live(
-    options: _Options, bitrate: int | None, decoder: Decoder, output: Output, stack: ExitStack
+    options: _Options, decoder: Decoder, output: Output, backlog: Backlog, stack: ExitStack
 ) -> Source:
     from canseal.decode import live  # and so does python-can
 
     for each in decoder.followers:
         if each.spec.suits_node:  # or frames would be lost while the first sync waits for the build
             node.prepare(each.key.cipher, each.spec)
-    bus = stack.enter_context(live.connect(str(options.interface), str(options.channel), bitrate))
-    source = live.LiveBus(bus, options.seconds, options.frames, idle=output.flush)
+
+    def idle() -> None:
+        backlog.wake()
+        output.flush()
+
+    settings: dict[str, int | None] = {"bitrate": options.bitrate}
+    if options.fd or options.data_bitrate:
+        usual = options.bitrate and DEFAULT_DATA_BITRATE  # or python-can's settings give both
+        settings |= {"fd": True, "data_bitrate": options.data_bitrate or usual}
+    bus = stack.enter_context(live.connect(str(options.interface), str(options.channel), settings))
+    source = live.LiveBus(bus, options.seconds, options.frames, idle)
     stack.enter_context(source.stopped_by_signals())
     output.open()
     click.echo(printable(f"listening on {options.channel}; Ctrl-C ends the run"), err=True)
     return source
 
 
-def _decode(source: Source, decoder: Decoder, output: Output, log: LogFile | None) -> None:
-    for frame, follower, verdict in decoder.run(source):
-        output.write(frame, follower, verdict)
+def _decode(source: Source, decoder: Decoder, backlog: Backlog) -> None:
+    try:
+        backlog.take(decoder.run(source))
+    finally:  # a run that fails keeps its rows too
+        decoder.end(source.quiet_seconds)
+        backlog.close()
+
+
+def _finish(decoder: Decoder, output: Output, log: LogFile | None) -> None:
     if log is not None and log.damaged:
         warn(f"{log.path} is damaged in {counted(log.damaged, 'place')}, which gave no rows")
     if decoder.frames == 0:
@@ -227,12 +271,14 @@ def _decode(source: Source, decoder: Decoder, output: Output, log: LogFile | Non
     output.finish(replace_old=any(each.verified for each in decoder.followers))
 
 
-def _report(decoder: Decoder) -> None:
+def _report(decoder: Decoder, shows_length: bool) -> None:
     errors = f", of which {counted(decoder.error_frames, 'error frame')}"
     click.echo(f"read {counted(decoder.frames, 'frame')}{errors if decoder.error_frames else ''}")
     warn(summary.merged_channels(decoder))
     failed = []
     for each in decoder.followers:
+        if shows_length and each.verified:
+            click.echo(f"{each.spec} has messages of {counted(each.spec.length, 'byte')}")
         click.echo(printable(summary.totals(each)))
         for remark in summary.remarks(each, decoder) if each.verified else ():
             warn(remark)

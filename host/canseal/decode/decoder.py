@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from canseal.decode.follower import Follower, Verdict
+from canseal.decode.follower import Body, Follower, Verdict
 from canseal.decode.frames import Kind, SeenFrame, Source
 from canseal.decode.syncs import SyncFinder
 from canseal.errors import CanSealError
@@ -19,6 +19,10 @@ from canseal.model.identifiers import (
 _DISORDER_SECONDS = 0.1
 _MAX_NOTED_IDS = 4096
 MAX_BUSES = 256
+# The excerpt has each stream's first frames, and those that follow each of them closely.
+_EXCERPT_STARTS, _EXCERPT_RUN, _MAX_EXCERPT = 128, 32, 20_000
+
+Row = tuple[SeenFrame, Follower | None, Verdict | Body | None]
 
 
 class Decoder:
@@ -42,18 +46,24 @@ class Decoder:
         self.time_went_back = False
         self.frames = self.error_frames = 0
         self.other_ids: set[tuple[int, bool]] = set()
+        self.excerpt: list[SeenFrame] = []  # for a diagnosis
+        self._latest = float("-inf")
         self._finder = SyncFinder()
-        self._buses_of_stream: dict[Follower, set[str]] = {each: set() for each in followers}
+        self._buses_of_stream: defaultdict[Follower, set[str]] = defaultdict(set)
         self._buses_of_control: defaultdict[int | None, set[str]] = defaultdict(set)
 
     def buses_of(self, follower: Follower) -> set[str]:
         """Those that have carried the stream's identifier or its control frames."""
         return self._buses_of_stream[follower] | self._buses_of_control[follower.control_channel]
 
-    def run(self, source: Source) -> Iterator[tuple[SeenFrame, Follower | None, Verdict | None]]:
+    def run(self, source: Source) -> Iterator[Row]:
         """All but error frames and the secured bus's control frames. A stream's have a verdict."""
-        of_id = {(each.spec.can_id, each.spec.extended): each for each in self.followers}
-        latest = float("-inf")
+        of_id = {
+            (can_id, each.spec.extended): each
+            for each in self.followers
+            for can_id in each.spec.identifiers
+        }
+        starts, to_excerpt = dict.fromkeys(self.followers, _EXCERPT_STARTS), 0
         for frame in source:
             self.frames += 1
             _, seconds, bus, can_id, extended, kind, _, _, _ = frame
@@ -61,22 +71,34 @@ class Decoder:
                 self._note_bus(bus)
             secured = self.secured_bus is None or bus == self.secured_bus
             if seconds is not None and secured:
-                if seconds < latest - _DISORDER_SECONDS and source.steady_clock:
+                if seconds < self._latest - _DISORDER_SECONDS and source.steady_clock:
                     self._note_earlier_time(frame.line)
-                latest = seconds
+                self._latest = seconds
             if kind is Kind.ERROR:
                 self.error_frames += 1
             elif follower := of_id.get((can_id, extended)):
                 self._buses_of_stream[follower].add(bus)
+                if starts[follower] and secured and can_id == follower.spec.can_id:
+                    starts[follower] -= 1
+                    to_excerpt = min(_EXCERPT_RUN, _MAX_EXCERPT - len(self.excerpt))
                 yield frame, follower, follower.take_frame(frame) if secured else None
             elif not secured:
                 yield frame, None, None
             elif is_control_id(can_id, extended, self.control_prefix):
                 self._take_control(frame)
+                continue
             else:
                 if len(self.other_ids) < _MAX_NOTED_IDS:
                     self.other_ids.add((can_id, extended))
                 yield frame, None, None
+            if to_excerpt and secured:
+                to_excerpt -= 1
+                self.excerpt.append(frame)
+
+    def end(self, quiet_seconds: float) -> None:
+        """The recording has ended, so long after its last frame."""
+        for each in self.followers:
+            each.end_recording(self._latest + quiet_seconds)
 
     def _note_bus(self, bus: str) -> None:
         if len(self.buses) == MAX_BUSES:
@@ -86,6 +108,7 @@ class Decoder:
     def _note_earlier_time(self, line: int) -> None:
         self.time_went_back = True
         if self.on_restart:
+            self.end(0)
             for each in self.followers:
                 each.allow_restart(partial(self.on_restart, each, line))
 

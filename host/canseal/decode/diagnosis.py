@@ -1,26 +1,22 @@
 """The likely cause where none of a stream's frames verifies."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import islice, product
 
 from canseal.common.text import counted, named
+from canseal.decode import trials
 from canseal.decode.decoder import Decoder
 from canseal.decode.follower import Follower
+from canseal.decode.layout_diagnosis import layout_cause
 from canseal.decode.summary import channels, title
 from canseal.model.identifiers import first_control_id, id_text
 from canseal.model.protocol import (
-    BODY_BYTES,
     COUNTER_BITS,
     DEFAULT_TAG_BYTES,
     SECOC_CIPHER,
-    TAG_LENGTHS,
-    longest_message,
 )
 from canseal.model.spec import SecOc, Spec
 
 _MAX_LISTED_IDS = 8
-_MAX_TRIED_CHANNELS = 32
 
 
 def failure(follower: Follower, decoder: Decoder) -> str:
@@ -33,10 +29,13 @@ def failure(follower: Follower, decoder: Decoder) -> str:
     start = f"no frame on {title(follower)} verifies"
     if settings := _settings_that_fit(follower):
         return f"{start}: its syncs show that it has {settings}"
+    if cause := layout_cause(follower, decoder):
+        return f"{start}: {cause}"
     if statuses["wrong-length"] > statuses["bad-tag"]:
+        tag = f"a tag of {spec.tag_bytes}" if spec.seal_id is None else "a detached seal"
         return (
             f"{start}: the frames do not have the DLC of a message of "
-            f"{counted(spec.length, 'byte')} with a tag of {spec.tag_bytes}"
+            f"{counted(spec.length, 'byte')} with {tag}"
         )
     if follower.good_syncs:
         return f"{start}, although a sync does: {_unchecked_by_syncs(follower)}"
@@ -51,7 +50,9 @@ def failure(follower: Follower, decoder: Decoder) -> str:
             "(see --attempts)"
         )
     if follower.first is not None:
-        settings = f"the mode ({spec.mode}), the tag's length ({spec.tag_bytes})"
+        settings = f"the mode ({spec.mode})"
+        if spec.seal_id is None:
+            settings += f", the tag's length ({spec.tag_bytes})"
         return f"{start}: {wrong}, {settings} or --counter is wrong{_perhaps_secoc(follower)}"
     by_hand = "give its first counter with --id and --counter FIRST"
     if not spec.suits_node:
@@ -85,27 +86,19 @@ def _perhaps_secoc(follower: Follower) -> str:
 
 def _settings_that_fit(follower: Follower) -> str | None:
     """A sync's tag covers the mode and both lengths, and there are few enough to try."""
-    refused = follower.refused
-    own = refused.get(follower.spec.control_channel or 0)
-    for sync in (*filter(None, [own]), *islice(refused.values(), _MAX_TRIED_CHANNELS)):
-        for spec in _other_settings(follower):
-            if not follower.verifier.verifies(sync, spec):
-                continue
-            if spec.tag_bytes == follower.spec.tag_bytes:
-                return f"mode {spec.mode} and length {spec.length} (--mode, --length)"
-            tag = f"a tag of {spec.tag_bytes} bytes (--mode, --length, --tag-bytes)"
-            return f"mode {spec.mode}, length {spec.length} and {tag}"
-    return None
+    if follower.spec.is_whole or not (found := trials.synced(follower, _other_settings(follower))):
+        return None
+    spec, _ = found
+    if spec.tag_bytes == follower.spec.tag_bytes:
+        return f"mode {spec.mode} and length {spec.length} (--mode, --length)"
+    tag = f"a tag of {spec.tag_bytes} bytes (--mode, --length, --tag-bytes)"
+    return f"mode {spec.mode}, length {spec.length} and {tag}"
 
 
 def _other_settings(follower: Follower) -> Iterator[Spec]:
-    spec = follower.spec
-    if spec.secoc:
-        yield from (replace(spec, length=length) for length in range(1, BODY_BYTES + 1))
-        return
-    for mode, tag_bytes in product(follower.key.cipher.modes, TAG_LENGTHS):
-        for length in range(1, longest_message(tag_bytes) + 1):
-            yield replace(spec, mode=mode, length=length, tag_bytes=tag_bytes)
+    if follower.spec.secoc:
+        return trials.with_each_length(follower.key, follower.spec)
+    return trials.compact_settings(follower)
 
 
 def _other_ids(follower: Follower, decoder: Decoder) -> str:
@@ -114,4 +107,8 @@ def _other_ids(follower: Follower, decoder: Decoder) -> str:
         other = "a standard" if spec.extended else "an extended"
         return f", but there are frames with that number as {other} identifier: see --extended"
     names = [id_text(*each) for each in sorted(decoder.other_ids)]
-    return f"; there are frames on {named(names, _MAX_LISTED_IDS)}" if names else ""
+    others = f"; there are frames on {named(names, _MAX_LISTED_IDS)}" if names else ""
+    # An adapter that was not opened for CAN FD may pass on only the classic syncs.
+    if not spec.fd and (follower.bad_syncs or follower.good_syncs):
+        return f"{others}; it has syncs, so if its frames are CAN FD's, see --fd"
+    return others

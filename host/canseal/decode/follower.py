@@ -1,7 +1,8 @@
 """Follows one stream's counter through the traffic, and gives each of its frames a status."""
 
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from canseal.decode.frames import Kind, SeenFrame
@@ -10,11 +11,14 @@ from canseal.engine import streams
 from canseal.model.spec import Key, Spec
 
 VERIFIED = frozenset(("ok", "first-half", "half-missing", "rewound"))
+STATUS_OF_KIND = {Kind.FD: "fd-frame", Kind.REMOTE: "remote-frame"}  # that a stream cannot have
 
 _EPOCH_BITS = 24
 # Data that is sealed after a sync may reach the bus before it. A driver gives a sync up long before
 # this many frames have.
 _MOST_OVERTAKING = 128
+
+_Frames = Sequence[SeenFrame]
 
 
 class Verdict(NamedTuple):
@@ -23,6 +27,14 @@ class Verdict(NamedTuple):
     status: str
     counter: int | None = None
     payload: bytes = b""
+
+
+@dataclass(slots=True, eq=False)
+class Body:
+    """A frame whose verdict comes later, with its detached seal or with the lack of one."""
+
+    frame: SeenFrame
+    verdict: Verdict | None = None
 
 
 class Follower:
@@ -50,13 +62,16 @@ class Follower:
         self.verifier = SyncVerifier(key)
         self.statuses: Counter[str] = Counter()
         self.lost = self.resets = self.restarts = self.good_syncs = self.bad_syncs = 0
+        self.first_synced: int | None = None  # the counter of its first good sync
         self.refused: dict[int, Sync] = {}  # the last on each channel
         self._channel, self._any_channel = spec.control_channel, any_channel
+        # As a node does. Some logs do not even mark an FD frame of up to 8 bytes.
+        self._kinds = (Kind.DATA, Kind.FD) if spec.fd else (Kind.DATA,)
         self._bad_tags = (0, 0)  # the counter expected, and how many have come since it was
         self._opener = self._opener_at(first)
         self._rewound: streams.Opener | None = None
         self._overtaken: streams.Opener | None = None  # until the next frame that verifies
-        self._before_sync: deque[SeenFrame] = deque(maxlen=_MOST_OVERTAKING)
+        self._before_sync: deque[tuple[SeenFrame, _Frames]] = deque(maxlen=_MOST_OVERTAKING)
         self._counted_until = 0  # a gap below this counter is dealt with
         self._skipped: deque[int] = deque(maxlen=_MOST_OVERTAKING)  # counters that count as lost
         self._announce_restart: Callable[[], None] | None = None  # set while one is allowed
@@ -84,8 +99,11 @@ class Follower:
         self._announce_restart = announce
         self._rewound, self._overtaken = self._opener_at(self.first), None
 
-    def take_frame(self, frame: SeenFrame) -> Verdict:
-        verdict = self._judge(frame)
+    def end_recording(self, seconds: float) -> None:
+        """Judges the frames that still wait for others. `seconds` is the recording's last time."""
+
+    def take_frame(self, frame: SeenFrame) -> Verdict | Body:
+        verdict = self._judge(frame, ())
         self.statuses[verdict.status] += 1
         return verdict
 
@@ -98,6 +116,8 @@ class Follower:
             self.refused[sync.channel] = sync
             return
         self.good_syncs += 1
+        if self.first_synced is None:
+            self.first_synced = counter
         self._channel = sync.channel
         moved = streams.Opener(self.key, self.spec, counter, self.attempts)
         if opener is None or counter > opener.next_counter:
@@ -113,19 +133,20 @@ class Follower:
         else:
             self._rewound = moved
 
-    def _judge(self, frame: SeenFrame) -> Verdict:
-        if frame.kind is Kind.FD:
-            return Verdict("fd-frame")
-        remote, opener = frame.kind is Kind.REMOTE, self._opener
+    def _judge(self, frame: SeenFrame, body: _Frames) -> Verdict:
+        """`body` is what a detached seal covers."""
+        if frame.kind not in self._kinds:
+            return Verdict(STATUS_OF_KIND[frame.kind])
+        opener = self._opener
         if opener is None:
-            self._before_sync.append(frame)
-            return Verdict("remote-frame" if remote else "not-synced")
-        verdict = self._open(opener, frame)
+            self._before_sync.append((frame, body))
+            return Verdict("not-synced")
+        verdict = self._open(opener, frame, body)
         if verdict.status in VERIFIED:
             self._overtaken = self._announce_restart = None
             return verdict
         for behind in filter(None, (self._overtaken, self._rewound)):
-            again, payload = behind.open(frame.data, frame.dlc, remote)
+            again, payload = _offer(behind, frame, body)
             if again in VERIFIED:
                 counter = behind.next_counter - 1
                 if not self._announce_restart:
@@ -137,9 +158,9 @@ class Follower:
             self._bad_tags = (opener.next_counter, self.final_bad_tags + 1)
         return verdict
 
-    def _open(self, opener: streams.Opener, frame: SeenFrame) -> Verdict:
+    def _open(self, opener: streams.Opener, frame: SeenFrame, body: _Frames) -> Verdict:
         expected = opener.next_counter
-        status, payload = opener.open(frame.data, frame.dlc, frame.kind is Kind.REMOTE)
+        status, payload = _offer(opener, frame, body)
         if status not in VERIFIED:
             return Verdict(status)
         counter = opener.next_counter - 1
@@ -154,7 +175,7 @@ class Follower:
         if self._before_sync:
             opener = streams.Opener(self.key, self.spec, first, self.attempts)
             while self._before_sync:
-                self._open(opener, self._before_sync.popleft())
+                self._open(opener, *self._before_sync.popleft())
             self._counted_until = opener.next_counter
 
     def _excuse_spent(self, sync: Sync) -> None:
@@ -185,3 +206,9 @@ class Follower:
         if counter is None:
             return None
         return streams.Opener(self.key, self.spec, counter, self.attempts)
+
+
+def _offer(opener: streams.Opener, frame: SeenFrame, body: _Frames) -> tuple[str, bytes]:
+    for part in body:
+        opener.open(part.data, part.dlc, False, part.can_id)
+    return opener.open(frame.data, frame.dlc, False, frame.can_id)

@@ -3,8 +3,11 @@
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
+from typing import Any
 
 import can
 
@@ -12,6 +15,7 @@ from canseal.decode.frames import SeenFrame, of_message
 from canseal.errors import CanSealError
 
 _WAKE_SECONDS = 0.1
+_MOST_FRAMES_AHEAD = 100_000
 
 
 class LiveBus:
@@ -31,8 +35,27 @@ class LiveBus:
         self._seconds = float("inf") if seconds is None else seconds
         self._frames = frames
         self._idle = idle
+        self._incoming = self._receive()
+        self._seen_ahead: deque[SeenFrame] = deque()
+        self._failure: CanSealError | None = None
+        self.quiet_seconds = 0.0
 
     def __iter__(self) -> Iterator[SeenFrame]:
+        while self._seen_ahead:
+            yield self._seen_ahead.popleft()
+        if self._failure:
+            raise self._failure
+        yield from self._incoming
+
+    def ahead(self) -> Iterator[SeenFrame]:
+        try:
+            for frame in islice(self._incoming, _MOST_FRAMES_AHEAD):
+                self._seen_ahead.append(frame)
+                yield frame
+        except CanSealError as error:
+            self._failure = error
+
+    def _receive(self) -> Iterator[SeenFrame]:
         woken = time.monotonic()
         end = woken + self._seconds
         count = 0
@@ -40,12 +63,15 @@ class LiveBus:
             if now - woken >= _WAKE_SECONDS:
                 woken = now
                 self._idle()
+            wait = min(_WAKE_SECONDS, end - now)
             try:
-                message = self._bus.recv(min(_WAKE_SECONDS, end - now))
+                message = self._bus.recv(wait)
             except can.CanError as error:
                 raise CanSealError(f"the bus failed after {count:,} frames: {error}") from error
-            if message is not None:
-                count += 1
+            if message is None:
+                self.quiet_seconds += wait
+            else:
+                count, self.quiet_seconds = count + 1, 0.0
                 yield of_message(count, message)
 
     @contextmanager
@@ -60,12 +86,11 @@ class LiveBus:
                 signal.signal(number, handler)
 
 
-def connect(interface: str, channel: str, bitrate: int | None) -> can.BusABC:
-    """Other settings come from python-can's own configuration."""
+def connect(interface: str, channel: str, settings: Mapping[str, Any]) -> can.BusABC:
+    """Those that are not given, or None, come from python-can's own configuration."""
     try:
-        if bitrate is None:
-            return can.Bus(channel, interface)
-        return can.Bus(channel, interface, bitrate=bitrate)
+        given = {name: value for name, value in settings.items() if value is not None}
+        return can.Bus(channel, interface, **given)
     # Each driver fails in its own way when its library or its hardware is missing.
     except Exception as error:
         raise CanSealError(f"cannot open {channel} with interface {interface}: {error}") from error

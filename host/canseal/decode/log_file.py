@@ -29,6 +29,8 @@ _PACKED = (b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ", b"BZh", b"\x28\xb5\x2f\xfd")
 class LogFile:
     """A damaged line is counted, named through `warn`, and passed over."""
 
+    quiet_seconds = 0.0
+
     def __init__(self, path: Path, warn: Callable[[str], None]) -> None:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -66,6 +68,9 @@ class LogFile:
             else:
                 yield from self._frames(saved_text.stream(file))
 
+    def ahead(self) -> Iterator[SeenFrame]:
+        return iter(LogFile(self.path, lambda _: None))
+
     def _frames(self, text: io.TextIOWrapper) -> Iterator[SeenFrame]:
         lines = self._lines(text)
         leading = list(islice(lines, MAX_LEADING_LINES))
@@ -75,7 +80,7 @@ class LogFile:
             raise CanSealError(f"{self.path} is not a bus log: it is {cause}")
         try:
             self._parser = parser([line for _, line in leading], self._note)
-            yield from self._parsed(self._parser, chain(leading, lines))
+            yield from self._parsed(self._parser, self._parser.records(chain(leading, lines)))
         except UnreadableError as error:
             raise CanSealError(f"{self.path}: {error}") from None
 

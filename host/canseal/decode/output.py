@@ -14,7 +14,8 @@ from canseal.decode.follower import Follower, Verdict
 from canseal.decode.frames import Kind, SeenFrame
 from canseal.decode.log_file import LogFile
 from canseal.errors import CanSealError, InterruptedByUserError, WriteError
-from canseal.model.identifiers import id_digits
+from canseal.model.identifiers import id_digits, id_text
+from canseal.model.protocol import FRAME_BYTES, fd_length
 from canseal.model.spec import Spec
 
 FORMAT_VERSION = 1
@@ -42,7 +43,7 @@ class Output:
         self._opened = self._has_frames = self._finished = False
         self._table: OutputFile | None = None
         self._plain: OutputFile | None = None
-        self._cells_of: dict[Follower, str] = {}
+        self._cells_of: dict[Follower, dict[int, str]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -116,7 +117,7 @@ class Output:
         status, counter, payload = verdict
         if self._table:
             # By hand, since the csv module would double the cost of a frame.
-            stream = self._cells_of.get(follower) or self._stream_cells(follower)
+            stream = (self._cells_of.get(follower) or self._stream_cells(follower))[frame.can_id]
             time = "" if frame.seconds is None else f"{frame.seconds:.6f}"
             signals = (
                 _cell(self.signals(follower.spec, payload)) if self.signals and payload else ""
@@ -127,7 +128,7 @@ class Output:
                 f"{FORMAT_VERSION}\n"
             )
         if self._plain and status == "ok":
-            opened = frame._replace(dlc=len(payload), data=payload)
+            opened = _plain_frame(frame, follower.spec.can_id, payload)
             self._plain.write(_candump(opened, self._channel_of_can0))
 
     def _files(self) -> list[OutputFile]:
@@ -149,9 +150,13 @@ class Output:
         file.discard()
         return None
 
-    def _stream_cells(self, follower: Follower) -> str:
-        spec = follower.spec
-        cells = f"{_cell(follower.name)},{spec},{'extended' if spec.extended else 'standard'}"
+    def _stream_cells(self, follower: Follower) -> dict[int, str]:
+        """For each of its identifiers."""
+        name, spec = _cell(follower.name), follower.spec
+        id_type = "extended" if spec.extended else "standard"
+        cells = {
+            each: f"{name},{id_text(each, spec.extended)},{id_type}" for each in spec.identifiers
+        }
         self._cells_of[follower] = cells
         return cells
 
@@ -172,6 +177,13 @@ def _interface(bus: str, channel_of_can0: int) -> str:
     if channel_of_can0:
         name = str(int(name) - channel_of_can0)
     return f"can{name}" if name.isdigit() or not name else name
+
+
+def _plain_frame(last: SeenFrame, can_id: int, payload: bytes) -> SeenFrame:
+    """It has the time of the message's last frame, and is an FD frame only if it must be."""
+    kind = Kind.FD if len(payload) > FRAME_BYTES else Kind.DATA
+    data = payload.ljust(fd_length(len(payload)), b"\0")
+    return last._replace(can_id=can_id, kind=kind, dlc=len(data), data=data)
 
 
 def _candump(frame: SeenFrame, channel_of_can0: int) -> str:

@@ -64,6 +64,11 @@ def remarks(follower: Follower, decoder: Decoder) -> list[str]:
         found.append(
             f"{counted(count, 'frame')} came before the first sync; --counter FIRST opens those"
         )
+    if count := follower.statuses["unsealed"]:
+        found.append(
+            f"{counted(count, 'body frame')} got no seal: from a sender that is not upgraded yet, "
+            "forged, or the seal was lost"
+        )
     if count := follower.statuses["counter-exhausted"]:
         found.append(
             f"{counted(count, 'frame')} would need a counter of over {follower.spec.counter_bits} "

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from canseal.common.text import quoted
 from canseal.decode.formats.parser import (
     COMMENT_STARTS,
-    FD_LENGTHS,
     SECONDS,
     XL_NOTE,
     DamagedLineError,
@@ -21,6 +20,7 @@ from canseal.decode.formats.parser import (
     whole,
 )
 from canseal.decode.frames import Kind, SeenFrame
+from canseal.model.protocol import FD_LENGTHS
 
 _FLAGS = re.ASCII | re.IGNORECASE
 _HEADING = re.compile(

@@ -16,6 +16,7 @@ from canseal.decode.formats.parser import (
     hex_bytes,
 )
 from canseal.decode.frames import Kind, SeenFrame
+from canseal.model.protocol import FD_FRAME_BYTES
 
 _BYTE_COLUMNS = tuple(f"d{n}" for n in range(1, 9))
 _EXTENDED_BIT = 1 << 31
@@ -115,7 +116,8 @@ def _cl_time(text: str) -> float:
 
 def _hex_data(row: Row, name: str, length: int | None) -> bytes:
     text = row.digits(name)
-    if length and len(text) < 2 * length <= 16 and re.fullmatch(r"0|[1-9]\d*", text):
+    is_number = re.fullmatch(r"0|[1-9]\d{0,14}", text)
+    if length and len(text) < 2 * length <= 2 * FD_FRAME_BYTES and is_number:
         row.note(
             "short data is read with the leading zeros that a spreadsheet drops, "
             "which is right unless the row is cut"

@@ -2,15 +2,15 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from canseal.common.text import quoted
 from canseal.decode.frames import Kind, SeenFrame
 from canseal.model.identifiers import id_bits
+from canseal.model.protocol import FD_LENGTHS
 
 SECONDS = r"-?\d{1,20}(?:[.,]\d{1,20})?"
 COMMENT_STARTS = ("#", ";", "//")
-FD_LENGTHS = (*range(9), 12, 16, 20, 24, 32, 48, 64)
 XL_NOTE = "CAN XL frames are passed over"
 
 # Gets a line's number, and what the user should know about that line although it is sound.
@@ -40,6 +40,10 @@ class LineParser(ABC):
     @abstractmethod
     def recognises(line: str) -> bool:
         """Whether the line can only be from this format."""
+
+    def records(self, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+        """Joins the numbered lines that belong to one frame."""
+        return lines
 
     @abstractmethod
     def parse(self, number: int, line: str) -> SeenFrame | None:

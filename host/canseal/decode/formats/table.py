@@ -16,6 +16,9 @@ _DELIMITERS = ",;\t|"
 _NO_ROW = re.compile(r'"?(?:sep=|//|#(?![A-Z/0]{3}))')
 _NOT_IN_A_NAME = re.compile(r'[\s_"-]|CAN_DataFrame\.')
 _FEWEST_CELLS = 4
+# asammdf wraps an FD frame's list of bytes inside its cell.
+_OPEN_LIST = re.compile(r'"\[[\d ]{1,300}$')
+_MORE_OF_LIST = re.compile(r"[\d ]*(?:\]|$)")
 
 
 class _Heading(NamedTuple):
@@ -33,6 +36,19 @@ class Table(LineParser):
     @staticmethod
     def recognises(line: str) -> bool:
         return _heading(line) is not None
+
+    def records(self, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+        first, start = 0, ""
+        for number, line in lines:
+            if start and _MORE_OF_LIST.match(line):
+                number, line = first, f"{start} {line}"
+            elif start:
+                yield first, start
+            first, start = number, line if _OPEN_LIST.search(line) else ""
+            if not start:
+                yield number, line
+        if start:
+            yield first, start
 
     def parse(self, number: int, line: str) -> SeenFrame | None:
         if _NO_ROW.match(line) or not line.strip(_DELIMITERS + '" '):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from canseal.decode.formats.parser import (
     COMMENT_STARTS,
-    FD_LENGTHS,
     SECONDS,
     XL_NOTE,
     DamagedLineError,
@@ -18,6 +17,7 @@ from canseal.decode.formats.parser import (
     whole,
 )
 from canseal.decode.frames import Kind, SeenFrame
+from canseal.model.protocol import FD_LENGTHS
 
 # As $COLUMNS spells them: number, offset, bus, type, identifier, direction, reserved, DLC (L) or
 # length (l), data. V, S, A, r and s are fields of CAN XL.
