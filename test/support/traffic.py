@@ -3,7 +3,7 @@
 import functools
 from dataclasses import dataclass
 
-from support import ascon_model, frame_model
+from support import ascon_model, frame_model, secoc_model
 from support.algorithms import independent_macs as independent
 from support.frame_model import KINDS, TEST_KEY, marked
 
@@ -82,20 +82,20 @@ class Sender:
 
 @dataclass
 class SecOcSender(Sender):
-    """One stream of SecOC's profile 1. Its syncs are those of a CanSeal node."""
+    """One stream of SecOC, by default of profile 1. Its syncs are those of a CanSeal node."""
 
     cipher: str = CMAC
     data_id: int = 0x456
     freshness_bits: int = 64
+    profile: str = "secoc-1"
 
     def _settings(self):
         bits = ("--freshness-bits", self.freshness_bits)
-        return ("--profile", "secoc-1", "--data-id", self.data_id, *bits)
+        return ("--profile", self.profile, "--data-id", self.data_id, *bits)
 
     def _seal(self, counter, body):
-        size, spare = (self.freshness_bits + 7) // 8, -self.freshness_bits % 8
-        covered = self.data_id.to_bytes(2, "big") + body + (counter << spare).to_bytes(size, "big")
-        return body + bytes([counter % 256]) + independent.TAGS[CMAC](self.key, covered)[:3]
+        sent = {"secoc-1": (8, 24), "secoc-3": (4, 28)}[self.profile]
+        return secoc_model.seal(self.key, self.data_id, body, counter, (self.freshness_bits, *sent))
 
 
 def candump(frames):

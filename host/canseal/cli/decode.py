@@ -25,7 +25,7 @@ from canseal.engine import node
 from canseal.errors import CanSealError
 from canseal.model import key_file
 from canseal.model.identifiers import DEFAULT_CONTROL_PREFIX
-from canseal.model.protocol import BITRATES
+from canseal.model.protocol import BITRATES, COUNTER_BITS
 from canseal.model.spec import MOST_ATTEMPTS, Spec
 from canseal.network.model import DEFAULT_DATA_BITRATE, MAX_DATA_BITRATE
 
@@ -70,7 +70,7 @@ class _Options(StreamOptions):
 @click.option(
     "--attempts",
     type=NUMBER,
-    help=f"Try a SecOC frame under 1 to {MOST_ATTEMPTS} freshness values, 256 apart.  [default: 1]",
+    help=f"Try a SecOC frame under 1 to {MOST_ATTEMPTS} freshness values.  [default: 1]",
 )
 @click.option("--joined", is_flag=True, help="Let counters restart where the LOG's time goes back.")
 @click.option("--log-channel", metavar="NAME", help="Only this channel of the LOG is secured.")
@@ -119,7 +119,8 @@ def command(**given: Any) -> None:
     output.check(inputs)
     backlog = Backlog(output.write)
     is_given = options.length is not None or options.network_path is not None
-    seeks_length = not is_given and decoder.followers[0].spec.is_whole
+    first_spec = decoder.followers[0].spec
+    seeks_length = not is_given and (first_spec.is_whole or first_spec.fd)
     signals = None if seeks_length else _signals(options, decoder)
 
     with output, ExitStack() as stack:
@@ -159,9 +160,11 @@ def _one_stream(options: _Options) -> Decoder:
         raise CanSealError("name a stream with --id, such as --id 0x123, or give --network FILE")
     prefix = DEFAULT_CONTROL_PREFIX if options.control_prefix is None else options.control_prefix
     key, spec = options.stream(options.length)
-    if options.counter is None and not spec.suits_node:
+    is_toyota = spec.secoc is not None and spec.secoc.is_toyota
+    if options.counter is None and spec.counter_bits and not (spec.suits_node or is_toyota):
+        sent = "" if spec.counter_bits < COUNTER_BITS else ", so few of which are sent,"
         raise CanSealError(
-            f"a stream with {spec.counter_bits} bits of freshness has no syncs: "
+            f"a stream with {spec.counter_bits} bits of freshness{sent} has no syncs: "
             "give its first value with --counter"
         )
     attempts = _attempts(options, [spec])

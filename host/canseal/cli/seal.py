@@ -19,11 +19,10 @@ from canseal.model.protocol import AUTH_MODE, WHOLE_MESSAGE_BYTES
 @click.option(
     "--counter",
     type=NUMBER,
-    required=True,
     help="Of the message, or SecOC's freshness value. Two compact frames take an even counter and "
     "the next.",
 )
-def command(payload: bytes, counter: int, **given: Any) -> None:
+def command(payload: bytes, counter: int | None, **given: Any) -> None:
     """Print a message's secured frames as cansend takes them, one a line.
 
     With --seal-id the body's frames come first, and then the seal.
@@ -33,8 +32,10 @@ def command(payload: bytes, counter: int, **given: Any) -> None:
     """
     options = StreamOptions(**given)
     key, spec = options.stream(len(payload))
-    frames = streams.seal(key, spec, counter, payload)
-    if options.key_path is not None and key_file.read(options.key_path).given:
+    if counter is None and spec.counter_bits:
+        raise click.MissingParameter(param_hint="'--counter'", param_type="option")
+    frames = streams.seal(key, spec, counter or 0, payload)
+    if spec.counter_bits and options.key_path is not None and key_file.read(options.key_path).given:
         harm = _harm_of_reuse(key.cipher, spec.mode)
         warn(f"nodes use the key in {options.key_path}: a counter that one also uses {harm}")
     for frame in frames:

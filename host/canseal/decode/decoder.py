@@ -63,6 +63,7 @@ class Decoder:
             for each in self.followers
             for can_id in each.spec.identifiers
         }
+        plain_syncs = {each.plain_sync_id: each for each in self.followers}
         starts, to_excerpt = dict.fromkeys(self.followers, _EXCERPT_STARTS), 0
         for frame in source:
             self.frames += 1
@@ -90,6 +91,8 @@ class Decoder:
             else:
                 if len(self.other_ids) < _MAX_NOTED_IDS:
                     self.other_ids.add((can_id, extended))
+                if can_id in plain_syncs and not extended:
+                    plain_syncs[can_id].take_plain_sync(frame)
                 yield frame, None, None
             if to_excerpt and secured:
                 to_excerpt -= 1

@@ -4,6 +4,7 @@ from collections import Counter
 
 from canseal.decode.follower import STATUS_OF_KIND, Body, Follower, Verdict
 from canseal.decode.frames import SeenFrame
+from canseal.decode.toyota import ToyotaFollower
 from canseal.model.protocol import FRAME_BYTES
 from canseal.model.spec import Key, Spec
 
@@ -90,6 +91,8 @@ def follow(
     name: str, key: Key, spec: Spec, first: int | None, any_channel: bool, attempts: int
 ) -> Follower:
     """The follower for the stream's layout."""
+    if spec.secoc and spec.secoc.is_toyota:
+        return ToyotaFollower(name, key, spec, first, attempts)
     if spec.seal_id is None:
         return Follower(name, key, spec, first, any_channel, attempts)
     return DetachedFollower(name, key, spec, first, any_channel)

@@ -7,10 +7,10 @@ from canseal.decode import trials
 from canseal.decode.decoder import Decoder
 from canseal.decode.follower import Follower
 from canseal.decode.layout_diagnosis import layout_cause
+from canseal.decode.secoc_diagnosis import profile_that_fits, toyota_cause
 from canseal.decode.summary import channels, title
 from canseal.model.identifiers import first_control_id, id_text
 from canseal.model.protocol import (
-    COUNTER_BITS,
     DEFAULT_TAG_BYTES,
     SECOC_CIPHER,
 )
@@ -29,14 +29,22 @@ def failure(follower: Follower, decoder: Decoder) -> str:
     start = f"no frame on {title(follower)} verifies"
     if settings := _settings_that_fit(follower):
         return f"{start}: its syncs show that it has {settings}"
+    if options := profile_that_fits(follower, decoder):
+        return f"{start} under these SecOC settings, but they do under {options}"
     if cause := layout_cause(follower, decoder):
         return f"{start}: {cause}"
     if statuses["wrong-length"] > statuses["bad-tag"]:
         tag = f"a tag of {spec.tag_bytes}" if spec.seal_id is None else "a detached seal"
+        if spec.secoc:
+            tag = f"{spec.secoc.sent_freshness_bits} bits of freshness and {spec.tag_bits} of MAC"
         return (
             f"{start}: the frames do not have the DLC of a message of "
             f"{counted(spec.length, 'byte')} with {tag}"
         )
+    if spec.secoc and spec.secoc.is_toyota:
+        return f"{start}{toyota_cause(follower)}"
+    if not spec.counter_bits:
+        return f"{start}: the key, the data identifier or the MAC's bits are wrong"
     if follower.good_syncs:
         return f"{start}, although a sync does: {_unchecked_by_syncs(follower)}"
     wrong = f"the key, the cipher ({follower.key.cipher.name})"
@@ -46,8 +54,8 @@ def failure(follower: Follower, decoder: Decoder) -> str:
     if follower.first is not None and spec.secoc:
         return (
             f"{start}: the key, {_secoc_settings(spec.secoc)} or --counter is wrong; --counter "
-            f"must be at most {256 * follower.attempts - 1:,} below the first frame's value "
-            "(see --attempts)"
+            f"must be at most {spec.secoc.window * follower.attempts - 1:,} below the first "
+            "frame's value (see --attempts)"
         )
     if follower.first is not None:
         settings = f"the mode ({spec.mode})"
@@ -56,7 +64,7 @@ def failure(follower: Follower, decoder: Decoder) -> str:
         return f"{start}: {wrong}, {settings} or --counter is wrong{_perhaps_secoc(follower)}"
     by_hand = "give its first counter with --id and --counter FIRST"
     if not spec.suits_node:
-        return f"{start}: with under {COUNTER_BITS} bits of freshness it has no syncs, so {by_hand}"
+        return f"{start}: with so few bits of freshness it has no syncs, so {by_hand}"
     return (
         f"{start}: there is no sync for it, so {by_hand}, "
         f"or{', if a CanSeal node sends it,' if spec.secoc else ''} record for a second or more "

@@ -46,6 +46,8 @@ class Follower:
     frames old was merely overtaken by them, unless old frames follow it.
     """
 
+    plain_sync_id: int | None = None  # the standard identifier of another maker's sync
+
     def __init__(
         self,
         name: str,
@@ -57,6 +59,7 @@ class Follower:
     ) -> None:
         spec.check_attempts(attempts)
         streams.prepare(key, spec)
+        first = first if spec.counter_bits else first or 0
         self.name, self.key, self.spec = name, key, spec
         self.first, self.attempts = first, attempts
         self.verifier = SyncVerifier(key)
@@ -133,6 +136,9 @@ class Follower:
         else:
             self._rewound = moved
 
+    def take_plain_sync(self, frame: SeenFrame) -> None:
+        """A frame on `plain_sync_id`."""
+
     def _judge(self, frame: SeenFrame, body: _Frames) -> Verdict:
         """`body` is what a detached seal covers."""
         if frame.kind not in self._kinds:
@@ -163,11 +169,13 @@ class Follower:
         status, payload = _offer(opener, frame, body)
         if status not in VERIFIED:
             return Verdict(status)
+        if opener.next_counter == expected:  # SecOC without freshness
+            return Verdict(status, None, payload)
         counter = opener.next_counter - 1
         if counter != expected:
             skipped = range(max(expected, self._counted_until), counter)
-            self.lost += len(skipped)
-            self._skipped.extend(skipped)
+            self.lost += max(0, counter - skipped.start)  # which may be too many for len()
+            self._skipped.extend(skipped[-_MOST_OVERTAKING:])
         return Verdict(status, counter, payload)
 
     def _excuse_early_frames(self, first: int) -> None:

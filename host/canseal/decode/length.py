@@ -26,7 +26,9 @@ def settle(decoder: Decoder, traffic: Iterable[SeenFrame]) -> None:
     """Gives the decoder's one stream its length, before the run."""
     (old,) = decoder.followers
     spec = replace(old.spec, length=_find(decoder, traffic))
-    decoder.followers = [follow(old.name, old.key, spec, old.first, any_channel=True, attempts=1)]
+    decoder.followers = [
+        follow(old.name, old.key, spec, old.first, any_channel=True, attempts=old.attempts)
+    ]
 
 
 def _find(decoder: Decoder, traffic: Iterable[SeenFrame]) -> int:

@@ -53,9 +53,12 @@ def remarks(follower: Follower, decoder: Decoder) -> list[str]:
     """For a stream that has verified frames."""
     found = []
     if count := follower.statuses["rewound"]:
+        sender = "lost its epochs and repeats nonces"
+        if follower.plain_sync_id is not None:
+            sender = "sent over 256 messages under one reset count"
         found.append(
             f"{counted(count, 'frame')} verified under counters that had already passed: "
-            "a replay, or a sender that lost its epochs and repeats nonces"
+            f"a replay, or a sender that {sender}"
         )
     rejected = any(follower.statuses[status] for status in _STATUSES_OF_OLD_FRAMES)
     if rejected and decoder.time_went_back and not decoder.on_restart:
@@ -74,9 +77,12 @@ def remarks(follower: Follower, decoder: Decoder) -> list[str]:
             f"{counted(count, 'frame')} would need a counter of over {follower.spec.counter_bits} "
             "bits: old or forged ones, or from a sender that has wrapped around"
         )
-    if follower.spec.secoc and not follower.good_syncs and (count := follower.final_bad_tags):
+    if not follower.spec.counter_bits:
+        found.append("it has no freshness value, so an `ok` frame may be a replay")
+    elif follower.spec.secoc and not follower.good_syncs and (count := follower.final_bad_tags):
         found.append(
             f"the stream ends in {counted(count, 'bad tag')}: if its freshness value jumped by "
-            f"over {256 * follower.attempts:,} there, see --attempts and --counter"
+            f"over {follower.spec.secoc.window * follower.attempts:,} there, see --attempts and "
+            "--counter"
         )
     return [f"{title(follower)}: {text}" for text in found]

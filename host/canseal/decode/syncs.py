@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from canseal.decode.frames import Kind, SeenFrame
 from canseal.engine import node
 from canseal.engine.library import Frame
+from canseal.errors import SettingError
 from canseal.model.identifiers import ControlId
+from canseal.model.key_use import check_node_streams
 from canseal.model.spec import Key, Spec
 
 _HEAD, _TAIL = 1, 2
@@ -54,6 +56,8 @@ class SyncVerifier:
         self._store = b""
 
     def verifies(self, sync: Sync, spec: Spec) -> bool:
+        if spec.secoc and not _has_syncs(self._key, spec):
+            return False
         self._store = self._store or node.new_store(self._key, 1, streams=[spec])
         spec = replace(spec, channel=sync.channel)
         prefix = ControlId.of(sync.tail.can_id).prefix
@@ -61,3 +65,12 @@ class SyncVerifier:
         for seen in (sync.head, sync.tail):
             listener.take_in(Frame(seen.can_id, True, seen.data), seen.dlc)
         return listener.synced(spec)
+
+
+def _has_syncs(key: Key, spec: Spec) -> bool:
+    """Other makers may send a SecOC stream that no node could."""
+    try:
+        check_node_streams(key.cipher, [spec])
+    except SettingError:
+        return False
+    return spec.suits_node

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from canseal.errors import SettingError
 from canseal.model.ciphers import Cipher
 from canseal.model.protocol import COUNTER_BITS
-from canseal.model.secoc import SecOc
+from canseal.model.secoc import FEWEST_NODE_SENT_BITS, SecOc
 from canseal.model.spec import Spec
 
-_FEWEST_SENT_BITS = 4
 _CONTROL_INPUT_BYTES = 16
 
 
@@ -34,11 +33,11 @@ class KeyUse:
             raise SettingError("profile", f"all streams of a key, and so of a node, are {cause}")
         if spec.secoc is None:
             return
-        if spec.secoc.has_freshness and not spec.suits_node:
+        if 0 < spec.counter_bits < COUNTER_BITS:
             cause = f"at least {COUNTER_BITS} bits of freshness, and {name} has {spec.counter_bits}"
             raise SettingError("freshness_bits", f"a node's counter needs {cause}")
-        if spec.secoc.has_freshness and spec.secoc.sent_freshness_bits < _FEWEST_SENT_BITS:
-            cause = f"a node needs at least {_FEWEST_SENT_BITS} bits of freshness in each frame"
+        if spec.secoc.has_freshness and not spec.suits_node:
+            cause = f"a node needs at least {FEWEST_NODE_SENT_BITS} bits of freshness in each frame"
             raise SettingError("sent_freshness_bits", f"{cause}, and {name} has fewer")
         self._check_control_frames(spec, spec.secoc, name)
         first, other = self._of_data_id.setdefault(spec.secoc.data_id, (spec, name))

@@ -14,6 +14,7 @@ from canseal.model.protocol import (
 )
 
 MAC_LENGTHS = range(24, 129)  # in bits
+FEWEST_NODE_SENT_BITS = 4  # or the frames that overtake a sync would put it out of reach
 TOYOTA = "toyota"
 
 

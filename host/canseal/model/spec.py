@@ -25,6 +25,7 @@ from canseal.model.protocol import (
     fd_length,
     longest_message,
 )
+from canseal.model.secoc import FEWEST_NODE_SENT_BITS
 from canseal.model.secoc import SecOc as SecOc
 
 MOST_ATTEMPTS = 0xFF
@@ -167,7 +168,8 @@ class Spec:
     @property
     def suits_node(self) -> bool:
         """Whether a node's counter fits. If not, the stream has no syncs."""
-        return self.counter_bits >= COUNTER_BITS
+        sends_enough = self.secoc is None or self.secoc.sent_freshness_bits >= FEWEST_NODE_SENT_BITS
+        return self.counter_bits >= COUNTER_BITS and sends_enough
 
     @property
     def control_channel(self) -> int | None:
@@ -252,6 +254,8 @@ class Spec:
         assert secoc is not None
         if self.seal_id is not None:
             raise SettingError("seal_id", "SecOC's MAC is in its frame, so it has no seal")
+        if secoc.is_toyota and self.fd:
+            raise SettingError("fd", "profile toyota has classic frames")
         if self.mode != AUTH_MODE:
             cause = f"SecOC does not encrypt, so its mode is auth, not {self.mode}"
             raise SettingError("mode", cause)

@@ -77,7 +77,7 @@ def test_every_length_of_the_trailer_gives_the_models_frames():
             receiver = stream.receiver(max(0, value - (1 << sent) + 1))
             assert stream.open(theirs, value) == receiver.open(theirs) == payload
             assert receiver.next_freshness == value + 1
-            assert rejection(receiver.open, theirs) in ("duplicate", "counter-exhausted")
+            assert rejection(receiver.open, theirs) == "duplicate"
             if value >> sent:
                 assert rejection(stream.receiver(value - (1 << sent)).open, theirs) == "bad-tag"
                 assert stream.receiver(value - (1 << sent), attempts=2).open(theirs) == payload

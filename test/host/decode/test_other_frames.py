@@ -117,7 +117,11 @@ def test_joined_recordings_of_a_foreign_ecu_restart(decode):
     ("synced", "options", "cause"),
     [
         (True, (*SECOC.options, "--data-id", 7), "a sync does: the data identifier (0x7)"),
-        (True, (*SECOC.options, "--freshness-bits", 48), "the freshness bits (48)"),
+        (
+            True,
+            (*SECOC.options, "--freshness-bits", 48),
+            "they do under --profile secoc-1 --data-id 0x456",
+        ),
         (True, (*SECOC.options, "--length", 2), "it has mode auth and length 4"),
         (True, (*SECOC.options, "--key", "11" * 16), "nor does any sync"),
         (True, SENDERS["mac"].options, "if the stream is SecOC, see --profile"),

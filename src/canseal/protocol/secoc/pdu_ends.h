@@ -65,10 +65,7 @@ class Opener<detail::PduLayout<SecOc<Mac>, Carrier, kBytes>, kRemembered>
       status = detail::secoc::roomFor(spec, buffer, size);
     }
     if (status == Status::Ok) {
-      status = detail::secoc::readiness<Layout>(this->key_, spec, this->next_);
-    }
-    if (status == Status::Ok) {
-      status = verify(frame);
+      status = this->key_.isSet() ? verify(frame) : Status::NoKey;
     }
     return detail::secoc::release(status, spec, frame.data, buffer, size);
   }
@@ -90,6 +87,9 @@ class Opener<detail::PduLayout<SecOc<Mac>, Carrier, kBytes>, kRemembered>
     Freshness value;
     bool exists = detail::secoc::reconstruct(this->next_, trailer, sent, value);
     const uint8_t lowByte = value.wireByte() & (sent < 8 ? (1 << sent) - 1 : 0xFF);
+    // A frame that carries the whole value is merely old if that value has passed.
+    const bool runsOut =
+        sent == spec.bits.freshness ? !spec.holds(this->next_) : !(exists && spec.holds(value));
     for (uint8_t left = furtherAttempts_; exists && spec.holds(value); --left) {
       if (detail::secoc::isAuthentic(this->key_, spec, value, frame)) {
         if (spec.bits.hasFreshness()) {
@@ -104,6 +104,9 @@ class Opener<detail::PduLayout<SecOc<Mac>, Carrier, kBytes>, kRemembered>
     }
     if (last_.holds(print, lowByte)) {
       return Status::Duplicate;
+    }
+    if (runsOut) {
+      return Status::CounterExhausted;
     }
     return recent_.holds(print, lowByte) ? Status::Replay : Status::BadTag;
   }

@@ -119,6 +119,8 @@ TEST_CASE("a CAN FD frame is sealed in place, and opened only into room enough")
   CHECK(buffer[0] == 0);
   CHECK(opener.open(frame, buffer, 9) == Status::Ok);
   CHECK(buffer[8] == 1);
+  CHECK(opener.open(frame, buffer, 9) == Status::Duplicate);
+  REQUIRE(sealSecOc(key, spec, 0, buffer, 9, frame) == Status::Ok);
   CHECK(opener.open(frame, buffer, 9) == Status::CounterExhausted);
 }
 
