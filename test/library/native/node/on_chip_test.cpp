@@ -6,10 +6,10 @@
 namespace canseal::test {
 namespace {
 
-template <class Can>
-struct ChipNode : BasicNode<SpyCipher, Can, FakeEeprom, Clock> {
+template <class Can, class Cipher = SpyCipher>
+struct ChipNode : BasicNode<Cipher, Can, FakeEeprom, Clock> {
   ChipNode(Can& can, Module& module, EepromChip& eeprom)
-      : BasicNode<SpyCipher, Can, FakeEeprom, Clock>(can, FakeEeprom{&eeprom}, Clock{&module}, 0) {
+      : BasicNode<Cipher, Can, FakeEeprom, Clock>(can, FakeEeprom{&eeprom}, Clock{&module}, 0) {
     const uint8_t key[16] = {1};
     REQUIRE(this->storeTrialKey(key, 1) == Status::Ok);
   }
@@ -115,6 +115,71 @@ TEST_CASE("a frame that urgent ones keep passing does not hold up the node's syn
   flood(800ms, true);
   CHECK(controlFrames == 4);
   CHECK(node.lastSend(patient) == Status::Ok);
+}
+
+template <class AnyRig, class Wait>
+void checkOrderOfSeals(AnyRig& rig, const DetachedSpec& spec, Wait wait) {
+  std::string order;
+  rig.bus.observe([&](const sim::CompletedFrame& done) {
+    order += done.frame.id == spec.id.value ? "b" : (done.frame.id == spec.sealId.value ? "S" : "");
+  });
+  EepromChip eeprom;
+  ChipNode<decltype(rig.driver), AsconAead128> node(rig.driver, rig.module, eeprom);
+  Outbox<Detached<AsconAead128, 64>> outbox(node, spec);
+  Outbox<AsconAead128> between(node, StreamSpec(standardId(0x200), 4));
+  REQUIRE(node.begin() == Status::Ok);
+  const uint8_t payload[64] = {};
+  std::string expected;
+  for (int message = 0; message != 4; ++message) {
+    for (int frame = 0; frame != 3 * message; ++frame) {
+      rig.peer.send(wire(numbered(1, standardId(0x10))));
+    }
+    CHECK(node.send(outbox, payload, spec.length) == Status::Ok);
+    static_cast<void>(node.send(between, payload, 4) == Status::Ok);
+    expected += std::string(spec.length / 8, 'b') + "S";
+  }
+  for (int pass = 0; pass != 100; ++pass) {
+    node.poll();
+    wait(100us);
+  }
+  CHECK(order == expected);
+  CHECK(node.lastSend(outbox) == Status::Ok);
+}
+
+TEST_CASE("on a congested bus a seal follows its own body, whichever of them outranks the other") {
+  for (const size_t length : {8, 64}) {
+    for (const uint32_t sealId : {0x100, 0x500}) {
+      INFO("length ", length, ", seal ", sealId);
+      const DetachedSpec spec(standardId(0x300), standardId(sealId), length);
+      Network polled;
+      checkOrderOfSeals(polled, spec, [&](sim::Time time) { polled.bus.advanceBy(time); });
+      InterruptNetwork buffered;
+      checkOrderOfSeals(buffered, spec, [&](sim::Time time) { buffered.wait(time); });
+    }
+  }
+}
+
+TEST_CASE("with nobody to acknowledge, a detached stream says so and soon stops waiting") {
+  for (const size_t length : {8, 64}) {
+    Rig rig;
+    REQUIRE(rig.driver.begin(500000) == Status::Ok);
+    EepromChip eeprom;
+    ChipNode<Polled, AsconAead128> node(rig.driver, rig.module, eeprom);
+    Outbox<Detached<AsconAead128, 64>> outbox(node, {standardId(0x300), standardId(0x301), length});
+    REQUIRE(node.begin() == Status::Ok);
+    const uint8_t payload[64] = {};
+    CHECK(node.send(outbox, payload, length) ==
+          (length == 8 ? Status::Ok : Status::NotAcknowledged));
+    CHECK(node.flush() == Status::NotAcknowledged);
+    CHECK(node.lastSend(outbox) == Status::NotAcknowledged);
+
+    static_cast<void>(node.send(outbox, payload, length) == Status::Ok);
+    const sim::Time before = rig.bus.now();
+    const uint64_t counter = outbox.nextCounter().value();
+    CHECK(node.send(outbox, payload, length) == Status::Busy);
+    CHECK(rig.bus.now() - before < 1ms);
+    CHECK(outbox.nextCounter().value() == counter);
+  }
 }
 
 }  // namespace
