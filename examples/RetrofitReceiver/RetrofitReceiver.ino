@@ -1,0 +1,56 @@
+// Reads RetrofitSender's frame. At first it only watches: it uses every frame, as it did before the
+// bus was secured, and counts those that would have failed. Type `e` to make it refuse them.
+#include <CanSeal.h>
+
+using Cipher = canseal::AsconAead128;
+
+// Public, so for a first try only. `canseal provision` gives a board a real key: see TwoWay.
+const uint8_t kTrialKey[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+constexpr canseal::DetachedSpec kMotor(canseal::standardId(0x123), canseal::standardId(0x124), 8,
+                                       canseal::Mode::Auth);
+
+canseal::BufferedMcp2515<8> can(10, canseal::Crystal::MHz16, 2);  // CS, the crystal, INT
+canseal::Node<Cipher, decltype(can)> node(can);
+// To enforce from every start, take Watched<> away, and with it enforce() and the two counts.
+canseal::Inbox<canseal::Watched<canseal::Detached<Cipher>>> inbox(node, kMotor);
+
+struct {
+  uint32_t position;
+  uint32_t speed;
+} motor;
+
+void complainUnlessOk(canseal::Status status) {
+  if (status != canseal::Status::Ok) {
+    Serial.println(canseal::statusAdvice(status));
+    delay(1000);
+  }
+}
+
+void stopUnlessOk(canseal::Status status) {
+  while (status != canseal::Status::Ok) {
+    complainUnlessOk(status);
+  }
+}
+
+void setup() {
+  Serial.begin(115200);
+  stopUnlessOk(can.begin(500000));
+  stopUnlessOk(node.storeTrialKey(kTrialKey, 2));  // every node has its own number
+  stopUnlessOk(node.begin());
+}
+
+void loop() {
+  complainUnlessOk(node.poll());
+  if (Serial.read() == 'e') {
+    inbox.enforce();
+  }
+  if (node.receiveUnverified(inbox, &motor, sizeof motor)) {
+    Serial.print("position ");
+    Serial.print(motor.position);
+    Serial.print(", passed ");
+    Serial.print(inbox.passed());
+    Serial.print(", failed ");
+    Serial.println(inbox.failed());
+  }
+}
