@@ -7,6 +7,10 @@
 
 #include "inlining.h"
 
+// GCC takes assembly for two words a line, and cannot see through .rept. Where that falls short it
+// jumps across with a branch that does not reach, and the link fails. This stands for 16 words.
+#define CANSEAL_ASM_ROOM "\n\n\n\n\n\n\n\n"
+
 namespace canseal {
 
 // On AVR an assignment is a loop of 7 cycles a byte; this takes under 4.5.
@@ -15,15 +19,22 @@ CANSEAL_INLINE void copyQuickly(void* out, const void* in) {
 #ifdef __AVR__
   static_assert(kBytes < 8 * 256, "the loop counts blocks of 8 bytes in one register");
   uint8_t blocks = kBytes / 8;
-  __asm__ volatile(
-      ".if %[size] >= 8\n"
-      "1: .rept 8\n ld __tmp_reg__, Z+\n st X+, __tmp_reg__\n .endr\n"
-      "dec %[blocks]\n brne 1b\n"
-      ".endif\n"
-      ".rept %[size] %% 8\n ld __tmp_reg__, Z+\n st X+, __tmp_reg__\n .endr\n"
-      : "+x"(out), "+z"(in), [blocks] "+r"(blocks)
-      : [size] "n"(kBytes)
-      : "memory");
+#define CANSEAL_COPY(room)                                                          \
+  __asm__ volatile(                                                                 \
+      ".if %[size] >= 8\n"                                                          \
+      "1: .rept 8\n ld __tmp_reg__, Z+\n st X+, __tmp_reg__\n .endr\n"              \
+      "dec %[blocks]\n brne 1b\n"                                                   \
+      ".endif\n"                                                                    \
+      ".rept %[size] %% 8\n ld __tmp_reg__, Z+\n st X+, __tmp_reg__\n .endr\n" room \
+      : "+x"(out), "+z"(in), [blocks] "+r"(blocks)                                  \
+      : [size] "n"(kBytes)                                                          \
+      : "memory")
+  if (kBytes > 8 && kBytes % 8 > 3) {
+    CANSEAL_COPY(CANSEAL_ASM_ROOM);
+  } else {
+    CANSEAL_COPY();
+  }
+#undef CANSEAL_COPY
 #else
   memcpy(out, in, kBytes);
 #endif

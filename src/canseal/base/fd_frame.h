@@ -12,9 +12,7 @@ constexpr uint8_t kMaxFdFrameBytes = 64;
 
 // The least of 0 to 8, 12, 16, 20, 24, 32, 48 and 64 that holds `bytes`, which is at most 64.
 constexpr uint8_t fdLengthFor(uint8_t bytes) {
-  return bytes <= kMaxFrameBytes ? bytes
-         : bytes <= 24           ? (bytes + 3) & ~3
-                                 : (bytes + 15) & ~15;
+  return bytes <= kMaxFrameBytes ? bytes : bytes <= 24 ? (bytes + 3) & ~3 : (bytes + 15) & ~15;
 }
 
 // An FD bus carries classic frames too, and this holds either kind.

@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "copy.h"
 #include "inlining.h"
 
 namespace canseal {
@@ -36,7 +37,7 @@ template <size_t kBytes>
 CANSEAL_INLINE void wipeQuickly(void* memory) {
 #ifdef __AVR__
   if (kBytes <= 16) {
-    __asm__ volatile(".rept %1\n st Z+, __zero_reg__\n .endr"
+    __asm__ volatile(".rept %1\n st Z+, __zero_reg__\n .endr" CANSEAL_ASM_ROOM
                      : "+z"(memory)
                      : "n"(kBytes)
                      : "memory");
@@ -49,12 +50,13 @@ CANSEAL_INLINE void wipeQuickly(void* memory) {
 template <uint8_t kBytes>
 CANSEAL_INLINE bool equalQuickly(const uint8_t* left, const uint8_t* right) {
 #ifdef __AVR__
+  static_assert(kBytes <= 7, "more would need more CANSEAL_ASM_ROOM");
   uint8_t difference = 0;
   uint8_t byte;
   __asm__ volatile(
       ".rept %[size]\n ld %[byte], X+\n ld __tmp_reg__, Z+\n"
       "eor %[byte], __tmp_reg__\n or %[difference], %[byte]\n .endr\n"
-      "clr %[byte]\n"
+      "clr %[byte]\n" CANSEAL_ASM_ROOM
       : "+x"(left), "+z"(right), [difference] "+r"(difference), [byte] "=&r"(byte)
       : [size] "n"(kBytes)
       : "memory");

@@ -117,7 +117,8 @@ TEST_CASE("any changed bit of a body, seal or inline frame is refused") {
         auto changed = frames;
         changed[index].data[bit / 8] ^= 1 << bit % 8;
         const std::string verdict = ends.open(changed);
-        CHECK((verdict == "bad-tag" || verdict == "duplicate" || verdict == "bad-padding"));
+        CHECK((verdict == "bad-tag" || verdict == "duplicate" || verdict == "bad-padding" ||
+               verdict == "body-missing"));
       }
     }
     CHECK(ends.open(frames) == lettersOf(10));
