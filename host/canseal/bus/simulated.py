@@ -9,7 +9,7 @@ import can
 from can.typechecking import CanFilters
 
 from canseal.errors import CanSealError
-from canseal.network.model import DEFAULT_DATA_BITRATE
+from canseal.model.protocol import DEFAULT_DATA_BITRATE
 from canseal.simulator import Adapter, BusFrame, LiveSimulation
 
 _POLL_SECONDS = 0.002

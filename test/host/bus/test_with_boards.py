@@ -116,7 +116,7 @@ def test_other_frames_pass_both_ways_across_restarts(
     assert any(number < second for number in numbers)
 
 
-@pytest.mark.parametrize("fd", [False], ids=["classic"])
+@pytest.mark.parametrize("fd", [False, True], ids=["classic", "fd"])
 def test_whole_messages_pass_both_ways_across_a_reset(fd, member, join, stack, tmp_path):
     frames = {"fd": True} if fd else {}
     ours = stream("Ours", 0x122, 45, "pc", "board") | (frames or {"seal_id": 0x123})
