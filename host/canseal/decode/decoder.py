@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from canseal.decode.follower import Body, Follower, Verdict
-from canseal.decode.frames import Kind, SeenFrame, Source
+from canseal.decode.frames import ERROR, SeenFrame, Source
 from canseal.decode.syncs import SyncFinder
 from canseal.errors import CanSealError
 from canseal.model.identifiers import (
@@ -75,7 +75,7 @@ class Decoder:
                 if seconds < self._latest - _DISORDER_SECONDS and source.steady_clock:
                     self._note_earlier_time(frame.line)
                 self._latest = seconds
-            if kind is Kind.ERROR:
+            if kind is ERROR:
                 self.error_frames += 1
             elif follower := of_id.get((can_id, extended)):
                 self._buses_of_stream[follower].add(bus)

@@ -152,7 +152,8 @@ class Follower:
             self._overtaken = self._announce_restart = None
             return verdict
         for behind in filter(None, (self._overtaken, self._rewound)):
-            again, payload = _offer(behind, frame, body)
+            _offer_body(behind, body)
+            again, payload = behind.open(frame.data, frame.dlc, False, frame.can_id)
             if again in VERIFIED:
                 counter = behind.next_counter - 1
                 if not self._announce_restart:
@@ -166,7 +167,9 @@ class Follower:
 
     def _open(self, opener: streams.Opener, frame: SeenFrame, body: _Frames) -> Verdict:
         expected = opener.next_counter
-        status, payload = _offer(opener, frame, body)
+        if body:
+            _offer_body(opener, body)
+        status, payload = opener.open(frame.data, frame.dlc, False, frame.can_id)
         if status not in VERIFIED:
             return Verdict(status)
         if opener.next_counter == expected:  # SecOC without freshness
@@ -216,7 +219,6 @@ class Follower:
         return streams.Opener(self.key, self.spec, counter, self.attempts)
 
 
-def _offer(opener: streams.Opener, frame: SeenFrame, body: _Frames) -> tuple[str, bytes]:
+def _offer_body(opener: streams.Opener, body: _Frames) -> None:
     for part in body:
         opener.open(part.data, part.dlc, False, part.can_id)
-    return opener.open(frame.data, frame.dlc, False, frame.can_id)

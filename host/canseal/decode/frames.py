@@ -17,6 +17,10 @@ class Kind(Enum):
     ERROR = "error"
 
 
+# For the paths that every frame takes, since an Enum is slow to look its members up.
+DATA, ERROR = Kind.DATA, Kind.ERROR
+
+
 class SeenFrame(NamedTuple):
     """`line` counts frames where there are no lines. A classic frame's `dlc` may be up to 15.
 

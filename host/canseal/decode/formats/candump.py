@@ -14,7 +14,7 @@ from canseal.decode.formats.parser import (
     hex_bytes,
     time_of,
 )
-from canseal.decode.frames import Kind, SeenFrame
+from canseal.decode.frames import DATA, Kind, SeenFrame
 
 _FLAGS = re.ASCII | re.IGNORECASE
 _LOGGED = re.compile(
@@ -73,7 +73,7 @@ class Candump(LineParser):
             data = bytes.fromhex(text.replace(".", " "))
         except ValueError:
             raise DamagedLineError("the data has an odd number of hex digits") from None
-        kind, dlc, flags = Kind.DATA, len(data), 0
+        kind, dlc, flags = DATA, len(data), 0
         if marker and marker[0] == "#":
             kind, flags = Kind.FD, int(marker[1], 16)
         elif marker:

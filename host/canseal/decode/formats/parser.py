@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 
 from canseal.common.text import quoted
-from canseal.decode.frames import Kind, SeenFrame
+from canseal.decode.frames import DATA, Kind, SeenFrame
 from canseal.model.identifiers import id_bits
 from canseal.model.protocol import FD_LENGTHS
 
@@ -86,6 +86,8 @@ def error_frame(number: int, seconds: float | None, bus: str) -> SeenFrame:
 
 def checked(frame: SeenFrame) -> SeenFrame:
     _, _, _, can_id, extended, kind, dlc, data, _ = frame
+    if kind is DATA and dlc == len(data) <= 8 and can_id < (1 << 29 if extended else 1 << 11):
+        return frame  # nearly every frame
     if can_id >> (bits := id_bits(extended)):
         raise DamagedLineError(f"the identifier {can_id:#x} does not fit in {bits} bits")
     if kind is Kind.FD:
