@@ -114,6 +114,9 @@ class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
     if (status != Status::Ok) {
       return status;
     }
+    if (awaitsSeal_) {
+      body_.noteMissedSeal();
+    }
     awaitsSeal_ = ends;
     failedOnce_ = false;
     forgetOpened();
@@ -131,7 +134,7 @@ class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
 
   // While a seal is on its way, this opens the body as if no message had been lost.
   CANSEAL_INLINE void prepare(const Key<Cipher>& key, const Stream& stream) {
-    if (!kWorksAhead || !awaitsSeal_) {
+    if (!kWorksAhead || !awaitsSeal_ || !body_.isInStep()) {
       Format::prepare(key, stream);
     } else if (!hasOpened(key, stream.next)) {
       codec_.open(key, stream.spec, stream.next, body_.bytes(), ahead_.get()->payload,

@@ -20,6 +20,8 @@ class LatestBody {
   bool complete(uint8_t /*length*/) const { return complete_; }
   void clear() { complete_ = false; }
   void noteSeal() {}
+  void noteMissedSeal() {}
+  bool isInStep() const { return true; }
 
   // `ends` says whether a seal should come next.
   CANSEAL_INLINE Status add(const FrameType& frame, uint8_t length, bool& ends) {
@@ -46,7 +48,16 @@ class LatestBody<Frame, kBytes, false> {
   const uint8_t* bytes() const { return bytes_; }
   bool complete(uint8_t length) const { return inWindow_ + inLast_ == length; }
   void clear() { inWindow_ = inLast_ = 0; }
-  void noteSeal() { sinceEnd_ = 0; }
+
+  void noteSeal() {
+    sinceEnd_ = 0;
+    doubtedSeals_ -= doubtedSeals_ != 0 ? 1 : 0;
+  }
+
+  // A stray or lost frame makes a body seem to end early. A cipher that ran then would make a
+  // polled controller lose the rest with its seal, and so again for every later message.
+  void noteMissedSeal() { doubtedSeals_ = kSealsToRegainStep; }
+  bool isInStep() const { return doubtedSeals_ == 0; }
 
   Status add(const Frame& frame, uint8_t length, bool& ends) {
     const uint8_t rest = length % kMaxFrameBytes;
@@ -73,6 +84,9 @@ class LatestBody<Frame, kBytes, false> {
   }
 
  private:
+  static constexpr uint8_t kSealsToRegainStep = 16;
+
+  uint8_t doubtedSeals_ = 0;
   uint8_t inWindow_ = 0;
   uint8_t inLast_ = 0;
   uint8_t sinceEnd_ = 0;
