@@ -103,8 +103,11 @@ class Chip {
     spi_.put(sequence);
     spi_.put(0);
     spi_.put(0);
-    for (uint8_t left = (bytes + kWordBytes - 1) & -kWordBytes; left != 0; --left) {
-      spi_.put(*data++);
+    uint8_t left = (bytes + kWordBytes - 1) & -kWordBytes;
+    if (left != 0) {
+      do {  // as a for loop, it would miss the end of each byte by two cycles
+        spi_.put(*data++);
+      } while (--left != 0);
     }
     spi_.deselect();
   }

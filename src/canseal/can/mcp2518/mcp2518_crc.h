@@ -15,23 +15,22 @@ class CrcCheck {
  public:
   // The CRC starts from 0xFFFF, which is the same as inverting the first two bytes.
   CANSEAL_INLINE CrcCheck(uint8_t first, uint8_t second)
-      : high_(~first), low_(~second), sum_(first ^ second) {}
+      : rest_(~(static_cast<uint16_t>(first) << 8 | second)), sum_(first ^ second) {}
 
   CANSEAL_INLINE void add(uint8_t byte) {
     sum_ ^= byte;
 #ifdef __AVR__
-    // The compiler takes twice as long. The top two bits of high * (x^2 + x) come out as carries.
+    // The compiler takes twice as long. The top two bits of the product come out as carries.
     uint8_t over;
     __asm__(
-        "clr %[over]\n mov __tmp_reg__, %[high]\n"
-        "lsl %[high]\n rol %[over]\n eor %[high], __tmp_reg__\n lsl %[high]\n rol %[over]\n"
-        "eor %[over], %[low]\n mov %[low], %[byte]\n eor %[low], %[high]\n mov %[high], %[over]\n"
-        : [high] "+&r"(high_), [low] "+&r"(low_), [over] "=&r"(over)
+        "clr %[over]\n mov __tmp_reg__, %B[rest]\n lsl __tmp_reg__\n rol %[over]\n"
+        "eor __tmp_reg__, %B[rest]\n lsl __tmp_reg__\n rol %[over]\n eor __tmp_reg__, %[byte]\n"
+        "mov %B[rest], %A[rest]\n eor %B[rest], %[over]\n mov %A[rest], __tmp_reg__\n"
+        : [rest] "+r"(rest_), [over] "=&r"(over)
         : [byte] "r"(byte));
 #else
-    const unsigned folded = high_ << 2 ^ high_ << 1;
-    high_ = static_cast<uint8_t>(low_ ^ folded >> 8);
-    low_ = static_cast<uint8_t>(byte ^ folded);
+    const unsigned high = rest_ >> 8;
+    rest_ = static_cast<uint16_t>((rest_ << 8 | byte) ^ high << 2 ^ high << 1);
 #endif
   }
 
@@ -39,12 +38,13 @@ class CrcCheck {
     uint8_t parity = sum_ ^ sum_ >> 4;
     parity ^= parity >> 2;
     parity ^= parity >> 1;
-    return (parity & 1) == 0 && ((high_ | low_) == 0 || (high_ == 0x80 && low_ == 0x03));
+    return (parity & 1) == 0 && (rest_ == 0 || rest_ == kSecondFactor);
   }
 
  private:
-  uint8_t high_;
-  uint8_t low_;
+  static constexpr uint16_t kSecondFactor = 0x8003;
+
+  uint16_t rest_;
   uint8_t sum_;
 };
 

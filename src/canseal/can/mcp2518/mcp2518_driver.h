@@ -335,7 +335,9 @@ class Driver {
       }
       receiver_.advance(chip_);
       if (filters_.passes(frame.id)) {
-        counts_.oversized += status == Status::WrongLength ? 1 : 0;
+        if (status == Status::WrongLength) {
+          ++counts_.oversized;
+        }
         return status;
       }
       ++counts_.unwanted;
@@ -353,13 +355,14 @@ class Driver {
       transmitter_.takeEvent(chip_, sent);
       events = look();
     }
-    if (needsRestart_) {
-      transmitter_.forget(Status::NoController, counts_);
-    } else if (sent != 0) {
+    if (sent != 0 && !needsRestart_) {
       transmitter_.noteSent(sent);
     }
-    if (late && transmitter_.watchesAny()) {
+    if (late && transmitter_.watchesAny() && !needsRestart_) {
       timeOut();
+    }
+    if (needsRestart_) {
+      transmitter_.forget(Status::NoController, counts_);
     }
     transmitter_.watch(clock_);
     transmitter_.freeMailboxes();
@@ -369,14 +372,11 @@ class Driver {
     const int16_t mode = chip_.readBits(kConOptions, kModeBits);
     // A chip that was out of reach may have missed a withdrawal, and send that frame much later.
     needsRestart_ = mode < 0 || mode == kConfigurationMode;
-    if (needsRestart_) {
-      transmitter_.withdraw(chip_, clock_, Status::NoController);
-      transmitter_.forget(Status::NoController, counts_);
-    } else if (transmitter_.withdrawing()) {
-      transmitter_.discard(chip_, counts_);
-    } else {
+    if (!transmitter_.withdrawing()) {
       const bool busOff = chip_.readBits(kTrecFlags, kBusOff) == kBusOff;
       transmitter_.withdraw(chip_, clock_, busOff ? Status::BusOff : Status::BusBusy);
+    } else if (!needsRestart_) {
+      transmitter_.discard(chip_, counts_);
     }
   }
 

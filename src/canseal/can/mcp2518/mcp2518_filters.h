@@ -17,10 +17,11 @@ template <class Spi>
 class Filters {
  public:
   void want(const CanId* ids, uint8_t count) {
+    want(IdPattern{standardId(0), kMaxStandardId}, IdPattern{extendedId(0), kMaxExtendedId});
     list_ = ids;
     listed_ = count;
-    patterns_[0] = IdPattern{standardId(0), kMaxStandardId};
-    patterns_[1] = IdPattern{extendedId(0), kMaxExtendedId};
+    writeList_ = writeList;
+    isListed_ = isListed;
   }
 
   void want(const IdPattern& first, const IdPattern& second) {
@@ -29,35 +30,53 @@ class Filters {
     patterns_[1] = second;
   }
 
-  // It works in any mode. A filter must be off while it is written.
+  // It works in any mode.
   CANSEAL_OUTLINE void configure(Chip<Spi>& chip) const {
-    const bool exact = listed_ != 0 && listed_ <= kFilters;
-    for (uint8_t filter = 0; filter != kFilters; ++filter) {
-      chip.write(kFilterControls + filter, 0);
-      if (filter < (exact ? listed_ : 2)) {
-        const CanId& id = exact ? list_[filter] : patterns_[filter].id;
-        const uint32_t ignored = exact ? 0 : patterns_[filter].ignored;
-        const uint16_t address = kFilterObjects + 2 * kWordBytes * filter;
-        chip.writeWord(address, encodeId(id.value, id.extended) | (id.extended ? kFilterKind : 0));
-        chip.writeWord(address + kWordBytes, encodeId(~ignored, id.extended) | kFilterKind);
-        chip.write(kFilterControls + filter, kFilterOn | kReceiveFifoNumber);
-      }
+    if (writeList_ == nullptr || !writeList_(*this, chip)) {
+      writeFilter(chip, 0, patterns_[0]);
+      writeFilter(chip, 1, patterns_[1]);
     }
   }
 
   // For a list that is longer than the chip's filters, and for frames from before it was given.
-  CANSEAL_INLINE bool passes(const CanId& id) const {
-    for (uint8_t i = 0; i != listed_; ++i) {
-      if (sameId(list_[i], id)) {
-        return true;
-      }
-    }
-    return listed_ == 0;
-  }
+  CANSEAL_INLINE bool passes(const CanId& id) const { return listed_ == 0 || isListed_(*this, id); }
 
  private:
-  const CanId* list_ = nullptr;
+  // A filter must be off while it is written.
+  static CANSEAL_OUTLINE void writeFilter(Chip<Spi>& chip, uint8_t filter,
+                                          const IdPattern& pattern) {
+    const uint16_t address = kFilterObjects + 2 * kWordBytes * filter;
+    chip.write(kFilterControls + filter, 0);
+    const uint32_t id = encodeId(pattern.id.value, pattern.id.extended);
+    chip.writeWord(address, pattern.id.extended ? id | kFilterKind : id);
+    chip.writeWord(address + kWordBytes,
+                   encodeId(~pattern.ignored, pattern.id.extended) | kFilterKind);
+    chip.write(kFilterControls + filter, kFilterOn | kReceiveFifoNumber);
+  }
+
+  // False, with every filter off, if the list is empty or does not fit.
+  static bool writeList(const Filters& self, Chip<Spi>& chip) {
+    const uint8_t count = self.listed_ <= kFilters ? self.listed_ : 0;
+    for (uint8_t filter = 0; filter != kFilters; ++filter) {
+      filter < count ? writeFilter(chip, filter, IdPattern{self.list_[filter], 0})
+                     : chip.write(kFilterControls + filter, 0);
+    }
+    return count != 0;
+  }
+
+  static bool isListed(const Filters& self, const CanId& id) {
+    uint8_t index = 0;
+    while (index != self.listed_ && !sameId(self.list_[index], id)) {
+      ++index;
+    }
+    return index != self.listed_;
+  }
+
   uint8_t listed_ = 0;
+  // Pointers, so that a sketch without a list links neither.
+  bool (*isListed_)(const Filters&, const CanId&) = nullptr;
+  bool (*writeList_)(const Filters&, Chip<Spi>&) = nullptr;
+  const CanId* list_ = nullptr;
   IdPattern patterns_[2] = {{{0, false}, kMaxStandardId}, {{0, true}, kMaxExtendedId}};
 };
 

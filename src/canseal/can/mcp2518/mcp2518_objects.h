@@ -20,15 +20,14 @@ CANSEAL_OUTLINE inline uint32_t encodeId(uint32_t value, bool extended) {
   return (value & 0x1FFFFF) << 8 | static_cast<uint16_t>(value >> 16) >> 5;
 }
 
-CANSEAL_INLINE void decodeId(const ObjectHeader& header, CanId& id) {
-  const uint16_t base = (header.id[1] << 8 | header.id[0]) & kMaxStandardId;
-  id.extended = (header.flags & kExtended) != 0;
-  id.value = base;
-  if (id.extended) {
-    const uint16_t upper = base << 5 | (header.id[3] & 0x1F);
-    const uint16_t lower = static_cast<uint16_t>(header.id[2]) << 8 | header.id[1];
-    id.value = (static_cast<uint32_t>(upper) << 16 | lower) >> 3;
+CANSEAL_INLINE uint32_t decodeId(const uint8_t (&bytes)[4], bool extended) {
+  const uint16_t base = (static_cast<uint16_t>(bytes[1]) << 8 | bytes[0]) & kMaxStandardId;
+  if (!extended) {
+    return base;
   }
+  const uint16_t upper = base << 5 | (bytes[3] & 0x1F);
+  const uint16_t lower = static_cast<uint16_t>(bytes[2]) << 8 | bytes[1];
+  return (static_cast<uint32_t>(upper) << 16 | lower) >> 3;
 }
 
 // The length is a legal one.
@@ -52,6 +51,20 @@ CANSEAL_INLINE uint8_t flagsOf(const FdFrame& frame) {
     flags |= frame.fast ? kFd | kFast : kFd;
   }
   return flags;
+}
+
+// All of the frame but its data. False, with a length of 0, for a classic frame with a DLC above 8.
+CANSEAL_OUTLINE inline bool decodeHeader(const ObjectHeader& header, FdFrame& frame) {
+  const uint8_t flags = header.flags;
+  const uint8_t dlc = flags & kDlcBits;
+  frame.id.extended = (flags & kExtended) != 0;
+  frame.id.value = decodeId(header.id, frame.id.extended);
+  frame.remote = (flags & (kFd | kRemote)) == kRemote;
+  frame.fd = (flags & kFd) != 0;
+  frame.fast = (flags & (kFd | kFast)) == (kFd | kFast);
+  const bool legal = frame.fd || dlc <= kMaxFrameBytes;
+  frame.length = legal ? fdLengthOf(dlc) : 0;
+  return legal;
 }
 
 }  // namespace mcp2518

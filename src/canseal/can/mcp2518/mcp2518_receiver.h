@@ -2,9 +2,7 @@
 #pragma once
 
 #include <stdint.h>
-#include <string.h>
 
-#include "../../base/copy.h"
 #include "../../base/fd_frame.h"
 #include "../../base/inlining.h"
 #include "../../base/status.h"
@@ -38,7 +36,7 @@ class Receiver {
   }
 
   // Copies the frame that has been located: Ok, WrongLength or NoController.
-  CANSEAL_INLINE Status read(Chip<Spi>& chip, FdFrame& frame) const {
+  CANSEAL_OUTLINE Status read(Chip<Spi>& chip, FdFrame& frame) const {
     // A read names its length beforehand, so the first is as long as a classic frame.
     struct {
       ObjectHeader header;
@@ -47,25 +45,17 @@ class Receiver {
     if (!chip.read(next_, &start, sizeof start)) {
       return Status::NoController;
     }
-    const uint8_t flags = start.header.flags;
-    const bool fd = (flags & kFd) != 0;
-    const uint8_t dlc = flags & kDlcBits;
-    const uint8_t length = fd ? fdLengthOf(dlc) : dlc <= kMaxFrameBytes ? dlc : 0;
+    const bool legal = decodeHeader(start.header, frame);
+    // Bytes past the length are left over from other frames.
+    const uint8_t length = frame.remote ? 0 : frame.length;
+    for (uint8_t i = 0; i != kMaxFrameBytes; ++i) {
+      frame.data[i] = i < length ? start.data[i] : 0;
+    }
     if (length > kMaxFrameBytes &&
         !chip.read(next_ + sizeof start, frame.data + kMaxFrameBytes, length - kMaxFrameBytes)) {
       return Status::NoController;
     }
-    decodeId(start.header, frame.id);
-    frame.fd = fd;
-    frame.fast = fd && (flags & kFast) != 0;
-    frame.remote = !fd && (flags & kRemote) != 0;
-    frame.length = length;
-    copyQuickly<sizeof start.data>(frame.data, start.data);
-    // Bytes past the length are left over from other frames.
-    for (uint8_t i = frame.remote ? 0 : length; i < kMaxFrameBytes; ++i) {
-      frame.data[i] = 0;
-    }
-    return length < dlc ? Status::WrongLength : Status::Ok;
+    return legal ? Status::Ok : Status::WrongLength;
   }
 
  private:

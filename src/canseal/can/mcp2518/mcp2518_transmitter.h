@@ -110,27 +110,16 @@ class Transmitter : public MailboxSet<Clock, FifoRanks> {
   using Set::withdrawing;
 
   // A frame that is already on the wire goes on, so the result is known one frame time later.
-  CANSEAL_OUTLINE void withdraw(Chip<Spi>& chip, BitClock<Clock>& clock, Status reason) {
+  void withdraw(Chip<Spi>& chip, BitClock<Clock>& clock, Status reason) {
     verdict_ = reason;
-    for (uint8_t mailbox = 0; mailbox != kMaxMailboxes; ++mailbox) {
-      if ((watched_ & kFirst << mailbox) != 0) {
-        chip.write(mailboxFifo(mailbox) + kFifoAction, 0);
-      }
-    }
+    actOnWatched(chip, 0);
     clock.restart();
   }
 
   // Empties the mailboxes of the withdrawn frames, whose status may tell more than BusBusy. Only
   // the frame in front has been tried, and speaks for the others.
-  CANSEAL_OUTLINE void discard(Chip<Spi>& chip, BusCounts& counts) {
-    uint8_t seen = 0;
-    for (uint8_t mailbox = 0; mailbox != kMaxMailboxes; ++mailbox) {
-      if ((watched_ & kFirst << mailbox) != 0) {
-        const int16_t status = chip.readBits(mailboxFifo(mailbox) + kFifoStatus, UINT8_MAX);
-        seen |= status < 0 ? 0 : status;
-        chip.write(mailboxFifo(mailbox) + kFifoAction, kResetFifo);
-      }
-    }
+  void discard(Chip<Spi>& chip, BusCounts& counts) {
+    const uint8_t seen = actOnWatched(chip, kResetFifo);
     if (verdict_ == Status::BusBusy && (seen & (kTransmitFifoEmpty | kTransmitError)) != 0) {
       verdict_ = (seen & kTransmitFifoEmpty) != 0 ? Status::BusOff : Status::NotAcknowledged;
     }
@@ -150,6 +139,20 @@ class Transmitter : public MailboxSet<Clock, FifoRanks> {
  private:
   // 64 bytes at the nominal rate, with stuff bits and an error frame.
   static constexpr uint16_t kLongestFrameBits = 800;
+
+  // Returns the status bits that any of their FIFOs had before.
+  CANSEAL_OUTLINE uint8_t actOnWatched(Chip<Spi>& chip, uint8_t action) const {
+    uint8_t seen = 0;
+    uint8_t fifo = mailboxFifo(0);
+    for (uint8_t left = watched_ / kFirst; left != 0; left >>= 1, fifo += kFifoSpacing) {
+      if ((left & 1) != 0) {
+        const int16_t status = chip.readBits(fifo + kFifoStatus, UINT8_MAX);
+        seen |= status < 0 ? 0 : status;
+        chip.write(fifo + kFifoAction, action);
+      }
+    }
+    return seen;
+  }
 };
 
 }  // namespace mcp2518
