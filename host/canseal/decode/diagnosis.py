@@ -30,7 +30,7 @@ def failure(follower: Follower, decoder: Decoder) -> str:
     if settings := _settings_that_fit(follower):
         return f"{start}: its syncs show that it has {settings}"
     if options := profile_that_fits(follower, decoder):
-        return f"{start} under these SecOC settings, but they do under {options}"
+        return f"{start} under these SecOC settings, but some do under {options}"
     if cause := layout_cause(follower, decoder):
         return f"{start}: {cause}"
     if statuses["wrong-length"] > statuses["bad-tag"]:

@@ -120,7 +120,7 @@ def test_joined_recordings_of_a_foreign_ecu_restart(decode):
         (
             True,
             (*SECOC.options, "--freshness-bits", 48),
-            "they do under --profile secoc-1 --data-id 0x456",
+            "some do under --profile secoc-1 --data-id 0x456",
         ),
         (True, (*SECOC.options, "--length", 2), "it has mode auth and length 4"),
         (True, (*SECOC.options, "--key", "11" * 16), "nor does any sync"),

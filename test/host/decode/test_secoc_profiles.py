@@ -94,7 +94,7 @@ def test_a_cars_log_without_syncs_follows_from_the_first_value(decode):
 def test_the_profile_that_verifies_is_named(decode, frames, counter, advice):
     wrong = ("--profile", "secoc-1", "--data-id", 0x123, "--freshness-bits", 48)
     first = () if counter is None else ("--counter", counter)
-    assert tool.cause_of(decode(frames, *wrong, *first)).endswith(f"they do under {advice}")
+    assert tool.cause_of(decode(frames, *wrong, *first)).endswith(f"some do under {advice}")
     assert decode(frames, *advice.split()).column("status")[-1] == "ok"
 
 
