@@ -1,4 +1,9 @@
 // The calls of streams.cpp for every SecOC stream, and two that only SecOC has.
+#ifndef BRIDGE_SECOC  // so that this file compiles by itself
+#define BRIDGE_SECOC
+#define BRIDGE_CIPHER Aes128Cmac
+#endif
+
 #include "bridge.h"
 
 namespace {
