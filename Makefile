@@ -58,6 +58,7 @@ costs: setup
 			--runs 4 --out results/costs-$(STAMP)/$$board || exit; \
 	done
 	.venv/bin/python tools/make_costs.py $(addprefix results/costs-$(STAMP)/,uno mega)
+	.venv/bin/python tools/make_whole_costs.py
 
 node-sizes: setup
 	PYTHONPATH=tools .venv/bin/python -m figures.node_sizes

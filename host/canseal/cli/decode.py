@@ -25,9 +25,8 @@ from canseal.engine import node
 from canseal.errors import CanSealError
 from canseal.model import key_file
 from canseal.model.identifiers import DEFAULT_CONTROL_PREFIX
-from canseal.model.protocol import BITRATES, COUNTER_BITS
+from canseal.model.protocol import BITRATES, COUNTER_BITS, DEFAULT_DATA_BITRATE, MAX_DATA_BITRATE
 from canseal.model.spec import MOST_ATTEMPTS, Spec
-from canseal.network.model import DEFAULT_DATA_BITRATE, MAX_DATA_BITRATE
 
 if TYPE_CHECKING:
     from canseal.decode.signals import Signals

@@ -9,20 +9,40 @@ from itertools import chain
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from canseal.boards import Board
 from canseal.cli import values
 from canseal.cli.headers import save
 from canseal.common.text import printable
 from canseal.errors import CanSealError
-from canseal.model.ciphers import NO_CIPHER, Cipher
-from canseal.model.protocol import BITRATES, DEFAULT_TAG_BYTES, MAX_TAG_BYTES
+from canseal.model.ciphers import Cipher
+from canseal.model.protocol import (
+    BITRATES,
+    DEFAULT_DATA_BITRATE,
+    DEFAULT_TAG_BYTES,
+    INLINE_TAG_LENGTHS,
+    MAX_DATA_BITRATE,
+)
+from canseal.model.spec import USUAL, Layout
 from canseal.network.writer import as_toml
-from canseal.plan import costs, traffic
+from canseal.plan import costs, layouts, traffic
+from canseal.plan.frames import Rates
 
 _DEFAULT_BITRATE = 500_000
 _PATH = click.Path(path_type=Path)
 _PATTERNS = values.list_of("name", str)
+_SET_BY_NETWORK = (
+    "cipher",
+    "mode",
+    "layout",
+    "fd",
+    "fd_bitrate",
+    "tag_bytes",
+    "secure",
+    "exclude",
+    "write_network",
+)
 
 
 def _number(text: str, least: float, most: float, what: str) -> float:
@@ -71,12 +91,30 @@ def _cipher(name: str) -> Cipher:
 )
 @values.mode_option
 @click.option(
+    "--layout",
+    type=values.Parsed("|".join(layouts.NAMES), values.one_of(layouts.NAMES)),
+    help="best is one frame where that holds the message, and otherwise a detached seal.  "
+    "[default: compact, or best with --fd]",
+)
+@click.option("--fd", is_flag=True, help="The bus is CAN FD, and so are the secured frames.")
+@click.option(
+    "--data-bitrate",
+    metavar="N",
+    type=click.IntRange(BITRATES[0], MAX_DATA_BITRATE),
+    help=f"CAN FD's second rate; it implies --fd.  [default: {DEFAULT_DATA_BITRATE}]",
+)
+@click.option(
     "--tag-bytes",
     metavar="T",
-    type=click.IntRange(DEFAULT_TAG_BYTES, MAX_TAG_BYTES),
-    default=DEFAULT_TAG_BYTES,
-    show_default=True,
-    help="The tag's length. A message then has at most 2 * (7 - T) bytes.",
+    type=click.IntRange(DEFAULT_TAG_BYTES, INLINE_TAG_LENGTHS[-1]),
+    help="3 to 6 in the compact layout, where a message then has at most 2 * (7 - T) bytes, and "
+    "4, 8, 12 or 16 in a CAN FD frame.  [default: 3, or 8 with --fd]",
+)
+@click.option(
+    "--network",
+    metavar="FILE",
+    type=_PATH,
+    help="Secure this network file's streams, each with its own layout and settings.",
 )
 @click.option(
     "--secure",
@@ -110,9 +148,9 @@ def _cipher(name: str) -> Cipher:
     "--fd-bitrate",
     metavar="N",
     type=click.IntRange(1000, 20_000_000),
-    default=2_000_000,
+    default=DEFAULT_DATA_BITRATE,
     show_default=True,
-    help="The data rate of the CAN FD comparison.",
+    help="The data rate at which a classic plan is compared with CAN FD.",
 )
 @click.option("--results", metavar="DIR", type=_PATH, help="CPU times from your own `bench` run.")
 @click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
@@ -128,7 +166,11 @@ def command(
     board: Board,
     cipher: Cipher,
     mode: str | None,
-    tag_bytes: int,
+    layout: str | None,
+    fd: bool,
+    data_bitrate: int | None,
+    tag_bytes: int | None,
+    network: Path | None,
     secure: Sequence[Sequence[str]],
     exclude: Sequence[Sequence[str]],
     periods: Sequence[tuple[str, float]],
@@ -149,28 +191,39 @@ def command(
     """
     # NumPy and cantools are slow to import, which the other commands should not pay.
     from canseal.network import dbc
-    from canseal.plan import terminal
-    from canseal.plan.assessment import Plan, Settings
+    from canseal.plan import request, terminal
+    from canseal.plan.assessment import Limits, Plan
     from canseal.plan.document import as_document
     from canseal.plan.draft import draft_network
 
+    if network:
+        _refuse_beside_network()
     mode = mode or cipher.modes[0]
     cipher.check_mode(mode)
-    files = [each.resolve() for each in (path, html, write_network) if each]
+    files = [each.resolve() for each in (path, network, html, write_network) if each]
     if len(set(files)) < len(files):
-        raise CanSealError("the DBC file, --html and --write-network must be different files")
+        raise CanSealError("the DBC file, the network file and --html must be different files")
 
     contents = dbc.load(path, bus)
     choice = traffic.Choice([*chain(*secure)], [*chain(*exclude)], periods)
-    messages = traffic.choose(traffic.messages_of(contents.messages), choice)
-    if cipher == NO_CIPHER:
-        messages = [replace(each, secured=False) for each in messages]
-    bitrate = bitrate or _checked(contents.bitrate, path)
+    messages = traffic.messages_of(contents.messages)
+    if network:
+        asked = request.from_network(messages, choice, network, bitrate, data_bitrate)
+    else:
+        fd = fd or data_bitrate is not None or layout == Layout.INLINE.value
+        layout = layout or (layouts.BEST if fd else Layout.COMPACT.value)
+        asked = request.from_options(
+            messages,
+            choice,
+            traffic.Protection(cipher, mode),
+            layouts.Scheme(layout, fd, tag_bytes or USUAL),
+            Rates(bitrate or _checked(contents.bitrate, path), data_bitrate or fd_bitrate),
+        )
     figures = costs.shipped(board)
     if results:
         figures = replace(costs.measured(results, board), ram=figures.ram)
-    settings = Settings(bitrate, fd_bitrate, board, cipher, mode, tag_bytes, cpu_budget, bus_budget)
-    plan = Plan(printable(path.name), messages, settings, figures, contents.notes)
+    limits, notes = Limits(board, cpu_budget, bus_budget), [*contents.notes, *asked.notes]
+    plan = Plan(printable(path.name), asked.messages, asked.settings, limits, figures, notes)
 
     texts = {}
     if write_network:
@@ -191,6 +244,14 @@ def command(
         _say(f"Wrote {written}", stderr=as_json)
     if check and not document["fits"]:
         raise CanSealError((document["problems"] or document["notes"])[0])
+
+
+def _refuse_beside_network() -> None:
+    context = click.get_current_context()
+    for name in _SET_BY_NETWORK:
+        if context.get_parameter_source(name) is not ParameterSource.DEFAULT:
+            option = f"--{name.replace('_', '-')}"
+            raise CanSealError(f"--network describes the streams, so leave out {option}")
 
 
 def _checked(stated: int | None, path: Path) -> int:

@@ -6,8 +6,6 @@ from pathlib import Path
 
 from canseal.common.text import named, quoted
 from canseal.errors import CanSealError, SettingError
-from canseal.model.protocol import DEFAULT_DATA_BITRATE as DEFAULT_DATA_BITRATE
-from canseal.model.protocol import MAX_DATA_BITRATE as MAX_DATA_BITRATE
 from canseal.model.secoc import Bits, SecOc
 from canseal.model.spec import USUAL, Spec
 

@@ -9,11 +9,13 @@ from canseal.model.ciphers import NO_CIPHER, Cipher, catalogue
 from canseal.model.identifiers import CONTROL_PREFIXES, DEFAULT_CONTROL_PREFIX, id_bits, id_fits
 from canseal.model.protocol import (
     BITRATES,
+    DEFAULT_DATA_BITRATE,
     DEFAULT_TAG_BYTES,
     INLINE_TAG_LENGTHS,
     LAST_CHANNEL,
     LAST_DATA_ID,
     LAST_NODE,
+    MAX_DATA_BITRATE,
     MODES,
     SECOC_CIPHER,
     SECOC_PROFILE,
@@ -44,12 +46,15 @@ _STREAM_FIELDS = ("name", "id", "extended", "channel", "length", "sender", "rece
 _LAYOUT_FIELDS = ("seal_id", "fd", "watchers")
 
 
-def load(path: Path) -> Network:
-    """Each stream's key file is absolute: a relative one starts at the network file's folder."""
+def load(path: Path, others: rules.OtherTraffic | None = None) -> Network:
+    """Each stream's key file is absolute: a relative one starts at the network file's folder.
+
+    Seals and control frames must keep clear of `others`, which says what each identifier is.
+    """
     top = parse(path, saved_text.read(path, "a network file", MAX_MEBIBYTES))
     _check_format(top)
     top.allow_only((*_TOP_FIELDS, *_SHARED_FIELDS))
-    tables = {kind: top.tables(kind) for kind in ("node", "stream")}
+    tables = {kind: top.tables(kind) for kind in ("node", "stream")} | {"": [top]}
     ciphers = {name: each for name, each in catalogue().items() if each != NO_CIPHER}
     shared = _shared_fields(top, ciphers)
     bitrate = top.number("bitrate", 1, BITRATES[-1])
@@ -65,7 +70,7 @@ def load(path: Path) -> Network:
     )
     if not network.streams:
         raise top.fault("stream", "a network needs at least one [[stream]]")
-    for breach in rules.breaches(network):
+    for breach in rules.breaches(network, others or {}):
         raise tables[breach.table][breach.index].fault(breach.field, breach.cause)
     return network
 
@@ -83,7 +88,7 @@ def _check_format(top: Table) -> None:
 def _data_bitrate(top: Table, streams: list[Table], bitrate: int) -> int | None:
     if "data_bitrate" not in top.values and not any(each.flag("fd") for each in streams):
         return None
-    return top.number("data_bitrate", bitrate, model.MAX_DATA_BITRATE, model.DEFAULT_DATA_BITRATE)
+    return top.number("data_bitrate", bitrate, MAX_DATA_BITRATE, DEFAULT_DATA_BITRATE)
 
 
 def _node(table: Table) -> Node:

@@ -2,20 +2,24 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from canseal.common.text import quoted
 from canseal.errors import SettingError
 from canseal.model.ciphers import catalogue
-from canseal.model.identifiers import id_text
+from canseal.model.identifiers import id_text, is_control_id
 from canseal.model.key_use import KeyUse
 from canseal.network.model import Network, Node, Stream
+
+# What else is known to be on the bus, by identifier and whether that is extended.
+OtherTraffic = Mapping[tuple[int, bool], str]
 
 
 @dataclass(frozen=True)
 class Breach:
-    """Found at `field` of the `index`th [[node]] or [[stream]]."""
+    """Found at `field` of the `index`th [[node]] or [[stream]], or with no `table` at the top."""
 
     table: str
     index: int
@@ -23,9 +27,14 @@ class Breach:
     cause: str
 
 
-def breaches(network: Network) -> Iterator[Breach]:
+def breaches(network: Network, others: OtherTraffic) -> Iterator[Breach]:
     yield from _of_nodes(network)
-    for check in (_of_names, _of_identifiers, _of_settings, _of_seals, _of_watchers, _of_keys):
+    for (can_id, extended), use in others.items():
+        if is_control_id(can_id, extended, network.control_prefix):
+            cause = f"{id_text(can_id, extended)}, {use}, is a control identifier"
+            yield Breach("", 0, "control_prefix", f"{cause}: choose another control_prefix")
+    of_seals = partial(_of_seals, others=others)
+    for check in (_of_names, _of_identifiers, _of_settings, of_seals, _of_watchers, _of_keys):
         for index, field, cause in check(network):
             yield Breach(
                 "stream", index, field, f"stream {quoted(network.streams[index].name)}: {cause}"
@@ -79,9 +88,9 @@ def _of_identifiers(network: Network) -> Iterator[tuple[int, str, str]]:
             yield index, field, f"{cause} (a standard identifier is its own channel)"
 
 
-def _of_seals(network: Network) -> Iterator[tuple[int, str, str]]:
+def _of_seals(network: Network, others: OtherTraffic) -> Iterator[tuple[int, str, str]]:
     """A seal has no channel, so only identifiers can be in its way."""
-    uses = {
+    uses = dict(others) | {
         (each.can_id, each.extended): f"the identifier of {quoted(each.name)}"
         for each in network.streams
     }

@@ -7,25 +7,32 @@ from dataclasses import dataclass
 from canseal.boards import Board
 from canseal.model.ciphers import NO_CIPHER, Cipher, Use, catalogue
 from canseal.model.protocol import AUTH_MODE
-from canseal.plan import latency, loads, traffic
+from canseal.plan import comparison, forgery, latency, loads
 from canseal.plan.costs import RAM_BYTES, Costs
-from canseal.plan.nodes import NodeLoad, node_loads
-from canseal.plan.traffic import Message
-
-GUESSES_PER_SECOND = 10  # of each receiving node, by default
-_SECONDS_IN_DAY = 86_400
+from canseal.plan.frames import Rates
+from canseal.plan.layouts import can_run
+from canseal.plan.nodes import NodeLoad, busiest, node_loads
+from canseal.plan.traffic import Message, Obstacle
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Budgets are fractions."""
+    """From a network file there is no `layout`, and the last three are its first stream's."""
 
-    bitrate: int
-    data_bitrate: int
-    board: Board
+    rates: Rates
+    fd: bool
+    control_prefix: int
+    layout: str | None
     cipher: Cipher
     mode: str
     tag_bytes: int
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Budgets are fractions."""
+
+    board: Board
     cpu_budget: float
     bus_budget: float
 
@@ -50,62 +57,41 @@ class Outcome:
         return False if self.breaks else None if self.cpu is None else True
 
 
-@dataclass(frozen=True)
-class Forgery:
-    """By guessing tags at every receiving node at once.
-
-    With the true frames held back the counter stands still, so no guess need be repeated.
-    """
-
-    receivers: int
-    tag_bytes: int
-
-    @property
-    def possible_tags(self) -> int:
-        return 1 << 8 * self.tag_bytes
-
-    @property
-    def guesses_per_day(self) -> int:
-        return self.receivers * GUESSES_PER_SECOND * _SECONDS_IN_DAY
-
-    @property
-    def chance_per_day(self) -> float:
-        return min(1.0, self.guesses_per_day / self.possible_tags)
-
-    @property
-    def mean_days(self) -> float:
-        return self.possible_tags / 2 / self.guesses_per_day
-
-
 class Plan:
     def __init__(
         self,
         name: str,
         messages: Sequence[Message],
         settings: Settings,
+        limits: Limits,
         costs: Costs,
         file_notes: Sequence[str] = (),
     ) -> None:
-        messages = traffic.with_tag(messages, settings.tag_bytes)
         self.name = name
         self.file_notes = file_notes
         self.messages = messages
         self.settings = settings
+        self.limits = limits
         self.costs = costs
         self.secured = [each for each in messages if each.secured]
-        self.too_long_for_tag = [each for each in messages if each.too_long_for_tag]
-        self.control_prefix = traffic.free_control_prefix(messages)
-        self.load = loads.classic(messages, settings.bitrate)
-        self.fd_load = loads.on_can_fd(messages, settings.bitrate, settings.data_bitrate)
-        self.plain_responses_ms = latency.before(messages, settings.bitrate)
-        self.chosen = self._outcome(settings.cipher)
+        self.specs = [each.spec for each in messages if each.spec]
+        self.ciphers = [*dict.fromkeys(m.protection.cipher for m in self.secured if m.protection)]
+        self.too_long_for_tag = [each for each in messages if each.obstacle is Obstacle.TAG]
+        self.no_seal_id = [each for each in messages if each.obstacle is Obstacle.SEAL_ID]
+        rates = settings.rates
+        self.load = loads.bus_load(messages, rates)
+        self.fd_load = self.load if settings.fd else loads.in_single_fd_frames(messages, rates)
+        self.plain_responses_ms = latency.before(messages, rates)
+        self.chosen = self._outcome(None)
         others = (each for each in catalogue().values() if each != NO_CIPHER and self.secured)
         self.alternatives = sorted(
-            map(self._outcome, others), key=lambda each: math.inf if each.cpu is None else each.cpu
+            map(self._alternative, others),
+            key=lambda each: math.inf if each.cpu is None else each.cpu,
         )
-        # A stream is secured for somebody, even if the file names no receiver.
-        receivers = max(1, sum(node.receives > 0 for node in self.chosen.nodes.values()))
-        self.forgery = Forgery(receivers, settings.tag_bytes) if self.secured else None
+        self.layouts = comparison.compare(
+            messages, rates, settings.fd, settings.control_prefix, costs
+        )
+        self.forgery = forgery.easiest(messages, rates)
 
     def late(self, responses_ms: Sequence[float | None]) -> list[Message]:
         pairs = zip(self.messages, responses_ms, strict=True)
@@ -115,24 +101,32 @@ class Plan:
             if message.per_second and (bound is None or bound > (message.period_ms or 0))
         ]
 
-    def _outcome(self, cipher: Cipher) -> Outcome:
-        settings = self.settings
-        mode = settings.mode if cipher.encrypts else AUTH_MODE
-        ram = self.costs.ram.get(cipher.name)
-        timing = self.costs.timing(cipher, mode, settings.tag_bytes)
-        nodes = node_loads(self.messages, mode, timing, ram)
-        responses = latency.after(self.messages, settings.bitrate, nodes, self.control_prefix)
-        late = self.late(responses)
-        cpus = [node.cpu for node in nodes.values() if node.cpu is not None]
-        cpu = max(cpus, default=None if nodes else 0.0)
+    def _alternative(self, cipher: Cipher) -> Outcome:
+        if all(can_run(cipher, spec) for spec in self.specs):
+            return self._outcome(cipher)
+        breaks = ["layout", "tag"] if cipher.use is Use.BENCHMARK_ONLY else ["layout"]
+        return Outcome(cipher, self._mode(cipher), {}, [], [], None, None, None, breaks)
+
+    def _mode(self, cipher: Cipher) -> str:
+        return self.settings.mode if cipher.encrypts else AUTH_MODE
+
+    def _outcome(self, instead: Cipher | None) -> Outcome:
+        settings, limits = self.settings, self.limits
+        nodes = node_loads(self.messages, self.costs, instead)
+        responses = latency.after(self.messages, settings.rates, nodes, settings.control_prefix)
+        late, cpu = self.late(responses), busiest(nodes)
         ram_bytes = max((node.ram_bytes or 0 for node in nodes.values()), default=0) or None
-        stack_bytes = ram.stack if ram else None
+        stack_bytes = max((node.stack_bytes or 0 for node in nodes.values()), default=0) or None
+        room = RAM_BYTES[limits.board.name]
+        used = [instead] if instead else self.ciphers
         broken = {
-            "bus": self.load.secured > settings.bus_budget,
-            "cpu": (cpu or 0) > settings.cpu_budget,
-            "ram": (ram_bytes or 0) + (stack_bytes or 0) > RAM_BYTES[settings.board.name],
+            "bus": self.load.secured > limits.bus_budget,
+            "cpu": any((node.cpu or 0) > limits.cpu_budget for node in nodes.values()),
+            "ram": any(node.peak_ram_bytes > room for node in nodes.values()),
             "period": bool(late),
-            "tag": cipher.use is Use.BENCHMARK_ONLY and bool(nodes),
+            "tag": any(each.use is Use.BENCHMARK_ONLY for each in used),
         }
         breaks = [budget for budget, is_broken in broken.items() if is_broken]
+        cipher = instead or settings.cipher
+        mode = self._mode(cipher)
         return Outcome(cipher, mode, nodes, responses, late, cpu, ram_bytes, stack_bytes, breaks)

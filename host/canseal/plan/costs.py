@@ -3,14 +3,25 @@
 import tomllib
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
-from canseal.boards import Board
+from canseal.boards import BOARDS, Board
 from canseal.errors import CanSealError
 from canseal.model.ciphers import Cipher
-from canseal.model.protocol import BODY_BYTES, DEFAULT_TAG_BYTES
+from canseal.model.protocol import (
+    AUTH_MODE,
+    BODY_BYTES,
+    DEFAULT_QUEUE_FRAMES,
+    DEFAULT_TAG_BYTES,
+    QUEUED_FRAME_BYTES,
+)
+from canseal.model.spec import Layout, Spec
+from canseal.plan import whole_costs
+from canseal.study.logs.framing import Framing
 from canseal.study.results import directory
 from canseal.study.results.model import Combination
 from canseal.study.results.statistics import summarise
@@ -43,23 +54,23 @@ class Ram:
     stack: int | None = None
 
 
+class Times(NamedTuple):
+    """In seconds: to seal one message, to open it, and to make one of its stream's syncs."""
+
+    seal: float
+    open: float
+    sync: float
+
+
 @dataclass(frozen=True)
 class Timing:
-    """`extra_cycles` are added to each sealing and each opening."""
-
     cycles: Cycles
     f_cpu: int
-    extra_cycles: int = 0
 
-    def seconds(self, mode: str, extended: bool) -> tuple[float, float]:
+    def of_frame(self, mode: str, extended: bool) -> tuple[int, int]:
         """To seal and to open. The other kind of identifier stands in for one not measured."""
         kinds = self.cycles[mode]
-        seal, open_ = kinds.get("extended" if extended else "standard") or max(kinds.values())
-        return (seal + self.extra_cycles) / self.f_cpu, (open_ + self.extra_cycles) / self.f_cpu
-
-    def sync_seconds(self, mode: str) -> float:
-        """A sync's tag is over associated data alone, like that of an `auth` frame."""
-        return self.seconds("auth" if "auth" in self.cycles else mode, extended=True)[0]
+        return kinds.get("extended" if extended else "standard") or max(kinds.values())
 
 
 @dataclass(frozen=True)
@@ -71,11 +82,52 @@ class Costs:
     timings: Mapping[str, Timing] = field(default_factory=dict)
     ram: Mapping[str, Ram] = field(default_factory=dict)
 
-    def timing(self, cipher: Cipher, mode: str, tag_bytes: int) -> Timing | None:
+    def times(self, cipher: Cipher, spec: Spec, mode: str) -> Times | None:
         timing = self.timings.get(cipher.name)
         if not timing or mode not in timing.cycles:
             return None
-        return replace(timing, extra_cycles=long_tag_cycles(cipher, tag_bytes))
+        if not costs_as_whole(spec):
+            return _frame_times(timing, cipher, spec, mode)
+        # Whole messages are measured on the Uno. Elsewhere they scale as a compact frame does.
+        uno = shipped(BOARDS[whole_costs.BOARD]).timings[cipher.name]
+        here, there = (sum(each.of_frame(mode, spec.extended)) for each in (timing, uno))
+        whole = whole_costs.shipped()[cipher.name]
+        cycles = (*whole.cycles_of(spec, mode), whole.sync_cycles)
+        return Times(*(each * here / there / timing.f_cpu for each in cycles))
+
+    def node_bytes(self, cipher: Cipher, fd: bool, queue_frames: int) -> int | None:
+        """With the polled driver."""
+        if cipher.name not in self.ram:
+            return None
+        classic = self.ram[cipher.name].node
+        if fd:
+            return classic + whole_costs.fd_node_extra_bytes(queue_frames)
+        return classic + (queue_frames - DEFAULT_QUEUE_FRAMES) * QUEUED_FRAME_BYTES
+
+    def box_bytes(self, cipher: Cipher, spec: Spec, *, sends: bool, watches: bool) -> int | None:
+        if cipher.name not in self.ram:
+            return None
+        if costs_as_whole(spec):
+            return whole_costs.shipped()[cipher.name].box_bytes(spec, sends=sends, watches=watches)
+        return self.ram[cipher.name].outbox if sends else self.ram[cipher.name].inbox
+
+    def stack_bytes(self, cipher: Cipher, spec: Spec) -> int | None:
+        if cipher.name not in self.ram:
+            return None
+        return (whole_costs.shipped() if costs_as_whole(spec) else self.ram)[cipher.name].stack
+
+
+def costs_as_whole(spec: Spec) -> bool:
+    """SecOC's frames are not measured. All but profile 1's are charged as inline ones."""
+    return spec.is_whole or spec.is_secoc_pdu
+
+
+def _frame_times(timing: Timing, cipher: Cipher, spec: Spec, mode: str) -> Times:
+    extra = long_tag_cycles(cipher, spec.tag_bytes) if spec.layout is Layout.COMPACT else 0
+    seal, open_ = (spec.counters * (each + extra) for each in timing.of_frame(mode, spec.extended))
+    # A sync's tag is over associated data alone, like that of an `auth` frame.
+    sync, _ = timing.of_frame(AUTH_MODE if AUTH_MODE in timing.cycles else mode, extended=True)
+    return Times(*(each / timing.f_cpu for each in (seal, open_, sync + extra)))
 
 
 def long_tag_cycles(cipher: Cipher, tag_bytes: int) -> int:
@@ -85,6 +137,7 @@ def long_tag_cycles(cipher: Cipher, tag_bytes: int) -> int:
     return _LONG_TAG_CYCLES_OF_FAMILY.get(cipher.family, {}).get(tag_bytes, _LONG_TAG_CYCLES)
 
 
+@cache
 def shipped(board: Board) -> Costs:
     document = tomllib.loads(files("canseal.plan").joinpath(FILE_NAME).read_text("utf-8"))
     if document["format"] != FORMAT:
@@ -101,16 +154,16 @@ def shipped(board: Board) -> Costs:
 
 
 def measured(folder: Path, board: Board) -> Costs:
-    """The slowest mean of whole 4-byte frames, on hardware if the folder has any. It has no RAM."""
+    """The slowest mean of compact 4-byte frames, on hardware if there are any. It has no RAM."""
     usable = [
         summary
         for summary in summarise(directory.load(folder).frames)
-        if _is_whole_frame_on(summary.combination, board) and "crypto" in summary.timings
+        if _is_usual_frame_on(summary.combination, board) and "crypto" in summary.timings
     ]
     if not usable:
         raise CanSealError(
-            f"{folder} has no verified frames of {BODY_BYTES} bytes from two {board.title} boards "
-            "with --precompute off; check --board"
+            f"{folder} has no verified compact frames of {BODY_BYTES} bytes from two "
+            f"{board.title} boards with --precompute off; check --board"
         )
     best = min((each.combination.source, each.combination.f_cpu) for each in usable)
     cycles: dict[str, dict[str, dict[str, tuple[int, int]]]] = defaultdict(dict)
@@ -124,10 +177,11 @@ def measured(folder: Path, board: Board) -> Costs:
     return Costs(source, folder, {name: Timing(each, f_cpu) for name, each in cycles.items()})
 
 
-def _is_whole_frame_on(run: Combination, board: Board) -> bool:
+def _is_usual_frame_on(run: Combination, board: Board) -> bool:
     return (
         run.board == board.name
         and run.receiver_board in ("", board.name)
+        and Framing.of(run) == Framing()
         and run.precompute == "off"
         and run.payload_bytes in (None, BODY_BYTES)
         and run.f_cpu > 0

@@ -9,7 +9,7 @@ from canseal.errors import CanSealError
 from canseal.model.protocol import LAST_CHANNEL, LAST_NODE
 from canseal.network import load, model, rules
 from canseal.network.model import Network, Node, Stream
-from canseal.plan import findings, frames
+from canseal.plan import findings
 from canseal.plan.assessment import Plan
 
 KEY_FILE = Path("bus.key")
@@ -26,19 +26,29 @@ def draft_network(plan: Plan, path: Path, *, accept_weak_tag: bool) -> Network:
             can_id=each.can_id,
             extended=each.extended,
             channel=next(channels) if each.extended else each.can_id,
-            length=frames.stream_length(each.length),
-            mode=plan.chosen.mode,
+            length=spec.length,
+            mode=spec.mode,
             cipher=plan.chosen.cipher.name,
             key_file=KEY_FILE,
             sender=each.sender,
             receivers=each.receivers,
-            tag_bytes=each.tag_bytes,
+            tag_bytes=spec.tag_bytes,
+            seal_id=spec.seal_id,
+            fd=spec.fd,
         )
-        for each in plan.secured
+        for each, spec in zip(plan.secured, plan.specs, strict=True)
     )
     nodes = _numbered(plan.chosen.nodes, path)
-    network = Network(plan.settings.bitrate, plan.control_prefix, nodes, streams, accept_weak_tag)
-    for breach in rules.breaches(network):
+    settings = plan.settings
+    network = Network(
+        settings.rates.bitrate,
+        settings.control_prefix,
+        nodes,
+        streams,
+        accept_weak_tag,
+        settings.rates.data_bitrate if settings.fd else None,
+    )
+    for breach in rules.breaches(network, {}):
         raise _refusal(breach.cause)
     return network
 
@@ -60,6 +70,8 @@ def _check(plan: Plan, *, accept_weak_tag: bool) -> None:
     secured, nodes = plan.secured, plan.chosen.nodes
     if plan.too_long_for_tag:
         raise _refusal(f"with {findings.lack_of_room(plan)}")
+    if plan.no_seal_id:
+        raise _refusal(findings.lack_of_identifiers(plan))
     if not secured:
         raise _refusal("no message is secured; name some with --secure, or give them a --period")
     if unclear := [each.name for each in secured if len(each.senders) != 1]:

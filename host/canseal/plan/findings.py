@@ -6,41 +6,44 @@ from collections.abc import Iterator, Sequence
 from canseal.common.text import counted, named
 from canseal.model.ciphers import Use
 from canseal.model.identifiers import DEFAULT_CONTROL_PREFIX
-from canseal.model.protocol import DEFAULT_TAG_BYTES, longest_message
-from canseal.plan.assessment import GUESSES_PER_SECOND, Forgery, Outcome, Plan
-from canseal.plan.costs import RAM_BYTES, long_tag_cycles
+from canseal.model.protocol import BODY_BYTES, DEFAULT_TAG_BYTES, SEAL_TAG_BYTES
+from canseal.model.spec import Layout
+from canseal.plan import whole_costs
+from canseal.plan.assessment import Outcome, Plan
+from canseal.plan.costs import RAM_BYTES, costs_as_whole, long_tag_cycles
+from canseal.plan.forgery import Forgery
+from canseal.plan.layouts import BEST, Scheme
 from canseal.plan.traffic import NO_SENDER
 
 _DAYS_IN_YEAR = 365.25
+_MOST_SPELT_OUT = 1e15
 _LONGEST_TAG_AGAINST_REPLAYS = 4  # beyond it, a request's tag is the easier one to guess
 
 
 def problems(plan: Plan) -> Iterator[str]:
-    settings, chosen = plan.settings, plan.chosen
+    limits, chosen = plan.limits, plan.chosen
     if plan.too_long_for_tag:
         yield f"With {lack_of_room(plan)}. The figures count such messages as plain."
+    if plan.no_seal_id:
+        yield f"The figures count some messages as plain, since {lack_of_identifiers(plan)}."
     if "bus" in chosen.breaks:
-        yield f"Bus load is {plan.load.secured:.1%}, {_over(settings.bus_budget)}."
+        yield f"Bus load is {plan.load.secured:.1%}, {_over(limits.bus_budget)}."
     if "cpu" in chosen.breaks:
         loads = sorted(((node.cpu or 0, name) for name, node in chosen.nodes.items()), reverse=True)
-        over = [f"{name} ({cpu:.1%})" for cpu, name in loads if cpu > settings.cpu_budget]
-        yield f"Added CPU load is {_over(settings.cpu_budget)} on {named(over)}."
+        over = [f"{name} ({cpu:.1%})" for cpu, name in loads if cpu > limits.cpu_budget]
+        yield f"Added CPU load is {_over(limits.cpu_budget)} on {named(over)}."
     if "ram" in chosen.breaks:
-        room = RAM_BYTES[settings.board.name]
-        full = [
-            name
-            for name, node in chosen.nodes.items()
-            if (node.ram_bytes or 0) + (chosen.stack_bytes or 0) > room
-        ]
-        yield f"The {settings.board.title}'s {room:,} bytes of RAM are too few for {named(full)}."
+        room = RAM_BYTES[limits.board.name]
+        full = [name for name, node in chosen.nodes.items() if node.peak_ram_bytes > room]
+        yield f"The {limits.board.title}'s {room:,} bytes of RAM are too few for {named(full)}."
     if "period" in chosen.breaks:
         already = len(plan.late(plan.plain_responses_ms))
         yield (
             f"{counted(len(chosen.late), 'message')} may take longer than a period "
             f"({already} before securing): {named([each.name for each in chosen.late])}."
         )
-    if "tag" in chosen.breaks:
-        yield f"{chosen.cipher.name} is for benchmarks only: {chosen.cipher.caveat}."
+    for cipher in (each for each in plan.ciphers if each.use is Use.BENCHMARK_ONLY):
+        yield f"{cipher.name} is for benchmarks only: {cipher.caveat}."
     uses = Counter((each.can_id, each.extended) for each in plan.messages)
     if shared := [m.name for m in plan.secured if m.senders[1:] or uses[m.can_id, m.extended] > 1]:
         yield (
@@ -51,10 +54,20 @@ def problems(plan: Plan) -> Iterator[str]:
 
 def lack_of_room(plan: Plan) -> str:
     tag_bytes, names = plan.settings.tag_bytes, [each.name for each in plan.too_long_for_tag]
+    layout = plan.settings.layout or BEST
+    holder = "a frame holds" if layout == Layout.INLINE.value else "two frames hold"
     return (
-        f"a {tag_bytes}-byte tag, two frames hold {longest_message(tag_bytes)} bytes, too few to "
-        f"secure {counted(len(names), 'message')}: {named(names)}; shorten the tag, or use "
-        "--exclude"
+        f"a {tag_bytes}-byte tag, {holder} {Scheme(layout, plan.settings.fd, tag_bytes).room} "
+        f"bytes, too few to secure {counted(len(names), 'message')}: {named(names)}; use "
+        "--layout best, a shorter tag or --exclude"
+    )
+
+
+def lack_of_identifiers(plan: Plan) -> str:
+    names = [each.name for each in plan.no_seal_id]
+    return (
+        f"no identifier is free for the seal of {counted(len(names), 'message')}: {named(names)}; "
+        "use another --layout, or --exclude"
     )
 
 
@@ -75,7 +88,9 @@ def fitting(plan: Plan) -> str:
 def _fitting(outcomes: Sequence[Outcome], kind: str, condition: str = "") -> str:
     if fit := [each.cipher.name for each in outcomes if each.fits]:
         return f"Every budget is met by {counted(len(fit), kind)}{condition}: {named(fit)}."
-    best = next(each for each in outcomes if "tag" not in each.breaks)
+    best = next((each for each in outcomes if not {"tag", "layout"} & {*each.breaks}), None)
+    if best is None:
+        return f"No {kind} can run these streams."
     if best.cpu is None:
         return f"Without CPU figures, no {kind} can be said to fit."
     return (
@@ -89,34 +104,39 @@ def forgery(plan: Plan) -> str:
         return ""
     odds = plan.forgery
     caveat = ""
-    if plan.chosen.cipher.use is Use.BENCHMARK_ONLY:
+    if "tag" in plan.chosen.breaks:
         caveat = " This cipher is weaker than that."
-    elif odds.tag_bytes > _LONGEST_TAG_AGAINST_REPLAYS:
+    elif odds.tag_bits > 8 * _LONGEST_TAG_AGAINST_REPLAYS:
         caveat = (
             " A request's tag does not grow with it, so against replays this is no better than "
             f"a {_LONGEST_TAG_AGAINST_REPLAYS}-byte tag."
         )
+    mixed = any(spec.tag_bits != odds.tag_bits for spec in plan.specs)
     return (
-        f"A guessed tag passes once in {odds.possible_tags:,} tries. At {GUESSES_PER_SECOND} "
-        f"guesses a second on {counted(odds.receivers, 'receiving node')}, one frame is forged "
-        f"within a day with a chance of {_daily_chance(odds)}, and after {_mean_time(odds)} on "
-        f"average.{caveat}"
+        f"{'Where tags are shortest, a' if mixed else 'A'} guessed tag passes once in "
+        f"{_large(odds.possible_tags)} tries. At {odds.guesses_per_second:,} guesses a second on "
+        f"{counted(odds.receivers, 'receiving node')}, one frame is forged within a day with a "
+        f"chance of {_daily_chance(odds)}, and after {_mean_time(odds)} on average.{caveat}"
     )
+
+
+def _large(number: float, decimals: int = 0) -> str:
+    return f"{number:,.{decimals}f}" if number < _MOST_SPELT_OUT else f"{number:.1e}"
 
 
 def _daily_chance(odds: Forgery) -> str:
     chance = odds.chance_per_day
-    return f"{chance:.0%}" if chance >= 0.01 else f"1 in {1 / chance:,.0f}"
+    return f"{chance:.0%}" if chance >= 0.01 else f"1 in {_large(1 / chance)}"
 
 
 def _mean_time(odds: Forgery) -> str:
     years = odds.mean_days / _DAYS_IN_YEAR
-    return f"{years:,.1f} years" if years >= 1 else f"{odds.mean_days:.1f} days"
+    return f"{_large(years, 1)} years" if years >= 1 else f"{odds.mean_days:.1f} days"
 
 
 def origin(plan: Plan) -> str:
     """Where the CPU figures come from."""
-    costs, board, chosen = plan.costs, plan.settings.board, plan.chosen
+    costs, board, chosen = plan.costs, plan.limits.board, plan.chosen
     if not plan.secured:
         return "All figures are calculated from the file."
     if chosen.cpu is None:
@@ -127,14 +147,46 @@ def origin(plan: Plan) -> str:
         )
     how = "simulated" if costs.source == "sim" else "measured on hardware"
     where = f", from {costs.folder.resolve().name}" if costs.folder else ""
-    return f"CPU times are {how}{where}. The other figures are calculated."
+    scaled = ""
+    if (costs.folder or board.name != whole_costs.BOARD) and any(map(costs_as_whole, plan.specs)):
+        scaled = " Those of whole messages are a simulated Uno's, scaled as a compact frame's are."
+    return f"CPU times are {how}{where}.{scaled} The other figures are calculated."
+
+
+def _savings(plan: Plan) -> Iterator[str]:
+    """What the best layout would do for a plan that cuts messages in two."""
+    cut = sum(spec.layout is Layout.COMPACT and spec.length > BODY_BYTES for spec in plan.specs)
+    best = next((c for c in plan.layouts if c.scheme == Scheme(BEST, plan.settings.fd)), None)
+    if not cut or best is None or best.secured != len(plan.secured):
+        return
+    changes = {
+        "the busiest node's added CPU load": (plan.chosen.cpu, best.cpu),
+        "the bus load": (plan.load.secured, best.load.secured),
+    }
+    figures = [
+        f"{what} {_change(f'{now:.1%}', f'{then:.1%}')}"
+        for what, (now, then) in changes.items()
+        if now is not None and then is not None
+    ]
+    remedy = "CAN FD frames" if plan.settings.fd else "detached seals"
+    yield (
+        f"The cipher runs twice for {counted(cut, 'message')} of over {BODY_BYTES} bytes. With "
+        f"{remedy} (--layout best) it runs once, and the tag has at least {SEAL_TAG_BYTES} bytes: "
+        f"{', and '.join(figures)}."
+    )
 
 
 def notes(plan: Plan) -> Iterator[str]:
-    messages, cipher, tag_bytes = plan.messages, plan.chosen.cipher, plan.settings.tag_bytes
-    if plan.secured and cipher.is_mac:
-        yield f"{cipher.name} is a plain MAC and hides nothing: anyone can read the payloads."
-    if plan.secured and tag_bytes != DEFAULT_TAG_BYTES and plan.chosen.cpu is not None:
+    messages, cipher, prefix = plan.messages, plan.chosen.cipher, plan.settings.control_prefix
+    for mac in (each for each in plan.ciphers if each.is_mac):
+        yield f"{mac.name} is a plain MAC and hides nothing: anyone can read the payloads."
+    if plan.ciphers[1:]:
+        yield f"Each node is planned with its own cipher: {named([c.name for c in plan.ciphers])}."
+    if plan.settings.fd:
+        yield "Every node on this bus needs a CAN FD controller, such as the MCP2518FD."
+    yield from _savings(plan)
+    tags = {spec.tag_bytes for spec in plan.specs if spec.layout is Layout.COMPACT}
+    for tag_bytes in sorted(tags - {DEFAULT_TAG_BYTES}) if plan.chosen.cpu is not None else ():
         yield (
             f"CPU times are those of a {DEFAULT_TAG_BYTES}-byte tag. A {tag_bytes}-byte tag is "
             f"assumed to add {long_tag_cycles(cipher, tag_bytes):,} cycles to sealing or opening "
@@ -142,11 +194,19 @@ def notes(plan: Plan) -> Iterator[str]:
         )
     cases = {
         "Without a cycle time, and so left out of loads and response times (see --period)": [
-            each for each in messages if each.classic and not each.period_ms
+            each for each in messages if each.carried and not each.period_ms
         ],
-        "Too long for classic CAN, and so left out": [m for m in messages if not m.classic],
-        "Marked as CAN FD, but counted as classic frames": [
-            each for each in messages if each.marked_fd and each.per_second
+        f"Too long for {'CAN FD' if plan.settings.fd else 'classic CAN'}, and so left out": [
+            each for each in messages if not each.carried
+        ],
+        "Too long for one frame, and so cut into 8-byte frames before securing too": [
+            each for each in plan.secured if not each.fits_frame
+        ],
+        "Marked as CAN FD, but counted as classic frames (see --fd)": [
+            each for each in messages if each.marked_fd and each.per_second and not each.on_fd_bus
+        ],
+        "With a seal that outranks the body, so that send() waits until the body has left": [
+            each for each in plan.secured if each.seal_outranks_body
         ],
         "Empty, and so secured with one byte of padding": [m for m in plan.secured if not m.length],
         f"Without a sender, and so counted as one node's, {NO_SENDER}": [
@@ -159,11 +219,15 @@ def notes(plan: Plan) -> Iterator[str]:
     for case, found in cases.items():
         if found:
             yield f"{case}: {named([each.name for each in found])}."
-    if plan.control_prefix != DEFAULT_CONTROL_PREFIX:
+    if plan.settings.layout and prefix != DEFAULT_CONTROL_PREFIX:
         yield (
             "A message uses the default control identifiers, so every node needs the control "
-            f"prefix 0x{plan.control_prefix:02X}."
+            f"prefix 0x{prefix:02X}."
         )
+
+
+def _change(before: str, after: str) -> str:
+    return f"stays at {before}" if before == after else f"goes from {before} to {after}"
 
 
 def _over(budget: float) -> str:

@@ -1,22 +1,58 @@
-"""How many bits a frame takes, with worst-case stuffing and the interframe space."""
+"""How long a frame takes, with worst-case stuffing and the interframe space."""
+
+from typing import NamedTuple
 
 from canseal.model.identifiers import first_control_id
-from canseal.model.protocol import body_bytes
+from canseal.model.protocol import FRAME_BYTES, fd_length
 
-CLASSIC_BYTES = 8
+SECOND = 10**9  # in nanoseconds
+MILLISECOND = 10**6
+
 SYNC_FRAMES = 2
 SYNC_MILLIS = 800  # the least; jitter adds up to 63
 SYNC_GAP_MILLIS = 5  # between one node's syncs: 6 ticks of its millisecond clock
 
-_FD_LENGTHS = (*range(9), 12, 16, 20, 24, 32, 48, 64)
 _EXTENSION_BITS = 18
+_SHORT_CRC_BYTES = 16  # the longest CAN FD frame with a CRC of 17 bits
 
 
-def classic_bits(length: int, extended: bool) -> int:
-    return (80 if extended else 55) + 10 * length
+class Rates(NamedTuple):
+    bitrate: int
+    data_bitrate: int
 
 
-SYNC_FRAME_BITS = classic_bits(CLASSIC_BYTES, extended=True)
+class Frame(NamedTuple):
+    """A CAN FD frame is ISO's, switches its bit rate, and is padded to a length that exists."""
+
+    can_id: int
+    extended: bool
+    length: int
+    fd: bool = False
+
+    @property
+    def rank(self) -> int:
+        return rank(self.can_id, self.extended)
+
+    @property
+    def bits(self) -> tuple[int, int]:
+        """At the nominal rate, and at the data rate."""
+        if not self.fd:
+            return (80 if self.extended else 55) + 10 * self.length, 0
+        padded = fd_length(self.length)
+        slow, fast = (57, 34) if self.extended else (34, 33)
+        return slow, fast + 10 * padded + (5 if padded > _SHORT_CRC_BYTES else 0)
+
+    def seconds(self, rates: Rates) -> float:
+        return sum(bits / rate for bits, rate in zip(self.bits, rates, strict=True))
+
+    def nanoseconds(self, rates: Rates) -> int:
+        """Rounded up."""
+        return sum(-(-bits * SECOND // rate) for bits, rate in zip(self.bits, rates, strict=True))
+
+
+def sync_frame(control_prefix: int) -> Frame:
+    """It is a classic frame on a CAN FD bus too."""
+    return Frame(first_control_id(control_prefix), extended=True, length=FRAME_BYTES)
 
 
 def stream_length(length: int) -> int:
@@ -24,30 +60,6 @@ def stream_length(length: int) -> int:
     return max(length, 1)
 
 
-def trailer_bytes(tag_bytes: int) -> int:
-    return CLASSIC_BYTES - body_bytes(tag_bytes)
-
-
-def secured_lengths(length: int, tag_bytes: int) -> list[int]:
-    """The DLC of each frame of one message."""
-    padded, body = stream_length(length), body_bytes(tag_bytes)
-    return [
-        min(padded - start, body) + trailer_bytes(tag_bytes) for start in range(0, padded, body)
-    ]
-
-
-def fd_seconds(length: int, extended: bool, bitrate: int, data_bitrate: int) -> float:
-    """An ISO CAN FD frame, padded to the next length that exists."""
-    padded = next(each for each in _FD_LENGTHS if each >= length)
-    slow_bits, fast_bits = (57, 34) if extended else (34, 33)
-    longer_crc = 5 if padded > 16 else 0
-    return slow_bits / bitrate + (fast_bits + 10 * padded + longer_crc) / data_bitrate
-
-
 def rank(can_id: int, extended: bool) -> int:
     """The lower wins arbitration. A standard frame beats an extended one that starts alike."""
     return can_id << 1 | 1 if extended else can_id << _EXTENSION_BITS + 1
-
-
-def sync_rank(control_prefix: int) -> int:
-    return rank(first_control_id(control_prefix), extended=True)

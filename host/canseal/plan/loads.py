@@ -1,9 +1,11 @@
 """The share of the bus that the cyclic messages take, as fractions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from canseal.model.protocol import FD_FRAME_BYTES, FRAME_BYTES
 from canseal.plan import frames
+from canseal.plan.frames import Frame, Rates
 from canseal.plan.traffic import Message
 
 
@@ -20,24 +22,29 @@ class BusLoad:
         return self.data + self.syncs
 
 
-def classic(messages: Sequence[Message], bitrate: int) -> BusLoad:
+def bus_load(messages: Sequence[Message], rates: Rates) -> BusLoad:
+    def seconds(sent: Iterable[Frame]) -> float:
+        return sum(frame.seconds(rates) for frame in sent)
+
     return BusLoad(
-        plain=sum(each.per_second * each.plain_bits for each in messages) / bitrate,
-        data=sum(each.per_second * sum(each.frame_bits) for each in messages) / bitrate,
-        syncs=_syncs_per_second(messages) * frames.SYNC_FRAMES * frames.SYNC_FRAME_BITS / bitrate,
+        plain=sum(each.per_second * seconds(each.plain_frames) for each in messages),
+        data=sum(each.per_second * seconds(each.frames) for each in messages),
+        syncs=_syncs_per_second(messages) * seconds([frames.sync_frame(0)] * frames.SYNC_FRAMES),
     )
 
 
-def on_can_fd(messages: Sequence[Message], bitrate: int, data_bitrate: int) -> BusLoad:
-    """The same messages, if each one with its trailer, and each sync, were one CAN FD frame."""
+def in_single_fd_frames(messages: Sequence[Message], rates: Rates) -> BusLoad:
+    """If each message with its trailer, and each sync, were one CAN FD frame: the JSON's can_fd."""
+
+    def seconds(length: int, extended: bool) -> float:
+        return Frame(0, extended, min(length, FD_FRAME_BYTES), fd=True).seconds(rates)
+
     plain = data = 0.0
-    for each in (message for message in messages if message.per_second):
-        secured = frames.stream_length(each.length) + frames.trailer_bytes(each.tag_bytes)
-        length = secured if each.secured else each.length
-        rates = (each.extended, bitrate, data_bitrate)
-        plain += each.per_second * frames.fd_seconds(each.length, *rates)
-        data += each.per_second * frames.fd_seconds(length, *rates)
-    sync = frames.fd_seconds(frames.SYNC_FRAMES * frames.CLASSIC_BYTES, True, bitrate, data_bitrate)
+    for each in messages:
+        length = each.spec.length + each.spec.tag_bytes + 1 if each.spec else each.length
+        plain += each.per_second * seconds(each.length, each.extended)
+        data += each.per_second * seconds(length, each.extended)
+    sync = seconds(frames.SYNC_FRAMES * FRAME_BYTES, extended=True)
     return BusLoad(plain, data, _syncs_per_second(messages) * sync)
 
 

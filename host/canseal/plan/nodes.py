@@ -1,43 +1,73 @@
 """What its secured streams cost each node."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from canseal.model.protocol import DEFAULT_QUEUE_FRAMES, QUEUED_FRAME_BYTES, queue_frames
+from canseal.model.ciphers import Cipher
+from canseal.model.protocol import AUTH_MODE
+from canseal.model.spec import Spec
+from canseal.network.send_queue import SendQueue
 from canseal.plan import frames
-from canseal.plan.costs import Ram, Timing
-from canseal.plan.response import Arrivals, Demand
+from canseal.plan.costs import Costs
+from canseal.plan.frames import MILLISECOND, SECOND
+from canseal.plan.response import Arrivals, Work
 from canseal.plan.traffic import Message
-
-SECOND = 10**9
-MILLISECOND = 10**6
 
 
 @dataclass(frozen=True)
 class NodeLoad:
-    """`cpu` is a fraction; it and `ram_bytes` are None without figures for the cipher.
+    """`work` is its cryptography in nanoseconds. What the cipher has no figures for is None.
 
-    `busy` is the longest spell of cryptography in nanoseconds, and None if it never ends.
+    A node that `waits` can stand in send() until frames have left.
     """
 
     name: str
     sends: int
     receives: int
-    cpu: float | None
-    busy: int | None
+    work: Work | None
+    waits: bool
     ram_bytes: int | None
+    stack_bytes: int | None
+
+    @property
+    def cpu(self) -> float | None:
+        """A fraction."""
+        if self.work is None:
+            return None
+        return sum(each.copies * cost / each.period for each, cost in self.work)
+
+    @property
+    def peak_ram_bytes(self) -> int:
+        return (self.ram_bytes or 0) + (self.stack_bytes or 0)
+
+
+class _Stream(NamedTuple):
+    message: Message
+    spec: Spec
+    cipher: Cipher
+    mode: str
 
 
 def node_loads(
-    messages: Sequence[Message], mode: str, timing: Timing | None, ram: Ram | None
+    messages: Sequence[Message], costs: Costs, instead: Cipher | None = None
 ) -> dict[str, NodeLoad]:
-    """For each node with a secured stream."""
-    streams: dict[str, list[Message]] = defaultdict(list)
+    """For each node with a secured stream, under its own cipher or the one `instead`."""
+    streams: dict[str, list[_Stream]] = defaultdict(list)
     for message in messages:
-        for name in (message.sender, *message.receivers) if message.secured else ():
-            streams[name].append(message)
-    return {name: _load(name, streams[name], mode, timing, ram) for name in sorted(streams)}
+        if message.spec and message.protection:
+            cipher = instead or message.protection.cipher
+            mode = message.spec.mode if cipher.encrypts else AUTH_MODE
+            for name in (message.sender, *message.receivers):
+                streams[name].append(_Stream(message, message.spec, cipher, mode))
+    return {name: _load(name, streams[name], costs) for name in sorted(streams)}
+
+
+def busiest(nodes: Mapping[str, NodeLoad]) -> float | None:
+    """The highest CPU load, if every node's is known."""
+    loads = [node.cpu for node in nodes.values()]
+    return None if None in loads else max(filter(None, loads), default=0.0)
 
 
 def arrivals_of(message: Message, jitter: int = 0) -> Arrivals:
@@ -49,32 +79,38 @@ def sync_arrivals(streams: int, jitter: int = 0) -> Arrivals:
     return Arrivals(period, jitter, streams, spacing)
 
 
-def _load(
-    name: str, streams: Sequence[Message], mode: str, timing: Timing | None, ram: Ram | None
-) -> NodeLoad:
-    sends = sum(each.sender == name for each in streams)
-    receives = len(streams) - sends
-    work = Demand(_work(name, streams, mode, timing) if timing else ())
-    if timing and sends:
-        work.add(sync_arrivals(sends), round(timing.sync_seconds(mode) * SECOND))
-    burst = sum(len(each.frame_bits) for each in streams if each.sender == name)
-    deeper_queue = (queue_frames(burst) - DEFAULT_QUEUE_FRAMES) * QUEUED_FRAME_BYTES
+def _load(name: str, streams: Sequence[_Stream], costs: Costs) -> NodeLoad:
+    sent = [each for each in streams if each.message.sender == name]
+    cipher, fd = streams[0].cipher, streams[0].message.on_fd_bus
+    queue = SendQueue.of([each.spec for each in sent], fd)
+    sizes = [costs.node_bytes(cipher, fd, queue.frames)]
+    for message, spec, _, _ in streams:
+        sends, watches = message.sender == name, name in message.watchers
+        sizes.append(costs.box_bytes(cipher, spec, sends=sends, watches=watches))
+    is_short_of_room = queue.burst > queue.frames and any(each.spec.is_whole for each in sent)
     return NodeLoad(
         name=name,
-        sends=sends,
-        receives=receives,
-        cpu=work.utilisation() if timing else None,
-        busy=work.busy_period(),
-        ram_bytes=ram.node + deeper_queue + sends * ram.outbox + receives * ram.inbox
-        if ram
-        else None,
+        sends=len(sent),
+        receives=len(streams) - len(sent),
+        work=_work(name, streams, costs),
+        waits=is_short_of_room or any(each.message.seal_outranks_body for each in sent),
+        ram_bytes=None if None in sizes else sum(filter(None, sizes)),
+        stack_bytes=max(costs.stack_bytes(cipher, each.spec) or 0 for each in streams) or None,
     )
 
 
-def _work(
-    name: str, streams: Sequence[Message], mode: str, timing: Timing
-) -> Iterator[tuple[Arrivals, int]]:
-    for message in (each for each in streams if each.per_second):
-        seal, open_ = timing.seconds(mode, message.extended)
-        seconds = (seal if message.sender == name else open_) * len(message.frame_bits)
-        yield arrivals_of(message), round(seconds * SECOND)
+def _work(name: str, streams: Sequence[_Stream], costs: Costs) -> Work | None:
+    work: dict[Arrivals, int] = defaultdict(int)
+    syncs = []
+    for message, spec, cipher, mode in streams:
+        times = costs.times(cipher, spec, mode)
+        if times is None:
+            return None
+        sends = message.sender == name
+        if sends:
+            syncs.append(times.sync)
+        if message.per_second:
+            work[arrivals_of(message)] += round((times.seal if sends else times.open) * SECOND)
+    if syncs:
+        work[sync_arrivals(len(syncs))] += round(max(syncs) * SECOND)
+    return list(work.items())

@@ -4,6 +4,7 @@ Priority queues follow Davis, Burns, Bril and Lukkien, "Controller Area Network 
 schedulability analysis: refuted, revisited and revised" (2007).
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -21,6 +22,9 @@ class Arrivals(NamedTuple):
     jitter: int = 0
     copies: int = 1
     spacing: int = 1
+
+
+Work = Sequence[tuple[Arrivals, int]]  # each with what one arrival costs
 
 
 @dataclass(frozen=True)
@@ -77,15 +81,22 @@ class Demand:
         return None
 
 
+def summed(flows: Iterable[Flow]) -> Work:
+    work: Counter[Arrivals] = Counter()
+    for flow in flows:
+        work[flow.arrivals] += sum(flow.frames)
+    return list(work.items())
+
+
 def response_times(flows: Sequence[Flow], bit_time: int, blocking: int = 0) -> list[int | None]:
     """From the start of each flow's period to the end of its last frame.
 
     `blocking` is the longest frame of traffic that has no period. A flow that is not queued has one
-    frame and one copy.
+    copy.
     """
     # A queued frame may stand behind its node's sync, which loses to almost everything, or be
     # passed by its node's later frames. But it has left when the bus next falls idle.
-    longest_wait = Demand((flow.arrivals, sum(flow.frames)) for flow in flows).busy_period(blocking)
+    longest_wait = Demand(summed(flows)).busy_period(blocking)
     bounds: list[int | None] = [None] * len(flows)
     order = sorted(range(len(flows)), key=lambda index: flows[index].rank)
     lower_frames = [blocking]
@@ -117,12 +128,12 @@ def _by_priority(flow: Flow, level: Demand, blocking: int, bit_time: int) -> int
     busy = level.busy_period(blocking)
     if busy is None:
         return None
-    (duration,), arrivals = flow.frames, flow.arrivals
+    duration, last, arrivals = sum(flow.frames), flow.frames[-1], flow.arrivals
     level.add(arrivals, -duration)
     worst = start = 0
     for instance in range(-(-(busy + arrivals.jitter) // arrivals.period)):
-        found = level.delay(blocking + instance * duration, bit_time, least=start)
+        found = level.delay(blocking + (instance + 1) * duration - last, bit_time, least=start)
         start = busy if found is None else found
-        worst = max(worst, arrivals.jitter + start + duration - instance * arrivals.period)
+        worst = max(worst, arrivals.jitter + start + last - instance * arrivals.period)
     level.add(arrivals, duration)
     return worst

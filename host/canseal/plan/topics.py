@@ -25,13 +25,20 @@ CALCULATED = "Calculated"
 _PERCENT = "{:,.1%}"
 _MOST_CHART_ROWS = 30
 _BUDGETS = {"bus": "bus", "cpu": "CPU", "ram": "RAM", "period": "periods", "tag": "weak tag"}
+_LAYOUTS = {"compact": "Compact", "detached": "Detached seals", "best": "Best for each message"}
 _CIPHERS, _MACS, _WEAK = "Ciphers", "MACs, which hide nothing", "For benchmarks only"
 
 
 def conditions(plan: Record) -> str:
-    tag = [f"{plan['tag_bytes']}-byte tag"] if plan["tag_bytes"] != DEFAULT_TAG_BYTES else []
-    parts = (board_title(plan["board"]), plan["cipher"], plan["mode"], *tag)
-    return ", ".join((*parts, kilobits(plan["bitrate"])))
+    parts = [board_title(plan["board"])]
+    if plan["layout"] is None:
+        parts.append("the network file's streams")
+    else:
+        parts += [plan["cipher"], plan["mode"]]
+        parts += [f"{plan['layout']} layout"] if plan["layout"] != "compact" else []
+        parts += [f"{plan['tag_bytes']}-byte tag"] if plan["tag_bytes"] != DEFAULT_TAG_BYTES else []
+    fast = [f"CAN FD at {kilobits(plan['data_bitrate'])}"] if plan["fd"] else []
+    return ", ".join((*parts, kilobits(plan["bitrate"]), *fast))
 
 
 def topics(plan: Record) -> list[Topic]:
@@ -39,7 +46,8 @@ def topics(plan: Record) -> list[Topic]:
         Topic(
             "bus",
             "Bus load",
-            "With worst-case stuffing. CanSeal sends no CAN FD frames: that row is for comparison.",
+            "With worst-case stuffing. The rows below the plan's show the same messages in each "
+            "layout, with its usual tag.",
             list(_bus(plan)),
         ),
         Topic(
@@ -66,10 +74,9 @@ def topics(plan: Record) -> list[Topic]:
 
 
 def _bus(plan: Record) -> Iterator[Block]:
-    fd = plan["can_fd"]
-    buses = {
-        f"Classic, {kilobits(plan['bitrate'])}": plan,
-        f"CAN FD, data at {kilobits(fd['data_bitrate'])}": fd,
+    fast = f", CAN FD at {kilobits(plan['can_fd']['data_bitrate'])}"
+    buses = {"This plan": plan} | {
+        f"{_LAYOUTS[each['layout']]}{fast if each['fd'] else ''}": each for each in plan["layouts"]
     }
     caption = Caption("bus", "Bus load", [CALCULATED])
     series = {
@@ -78,12 +85,19 @@ def _bus(plan: Record) -> Iterator[Block]:
     }
     yield _chart(caption, "bus load; the line is the budget", series, plan["bus_budget"])
     columns = [
-        Column("bus", "Bus"),
+        Column("bus", "Layout"),
+        Column("secured_messages", "Secured", WHOLE),
         Column("bus_load_plain", "Before", _PERCENT),
         Column("bus_load_secured", "After", _PERCENT),
         Column("bus_load_data", "of which data", _PERCENT),
         Column("bus_load_syncs", "and syncs", _PERCENT),
+        Column("cpu_load", "Added CPU", _PERCENT),
     ]
+    caption = replace(
+        caption,
+        sources=[CALCULATED, *filter(None, [plan["cpu_source"]])],
+        note="The CPU load is the busiest node's.",
+    )
     yield Table(caption, columns, [bus | {"bus": name} for name, bus in buses.items()])
 
 
@@ -107,7 +121,8 @@ def _nodes(plan: Record) -> Iterator[Block]:
         for node in plan["nodes"]
     ]
     stack = f" Sealing or opening takes {plan['stack_bytes']} more of stack."
-    note = "RAM is in bytes, with the polled driver; BufferedMcp2515 takes more."
+    driver = "Mcp2518fd" if plan["fd"] else "the polled driver; BufferedMcp2515 takes more"
+    note = f"RAM is in bytes, with {driver}."
     note += stack if plan["stack_bytes"] else ""
     yield Table(replace(caption, note=note), columns, rows)
 
@@ -168,8 +183,10 @@ def _messages(plan: Record) -> Iterator[Block]:
         yield _chart(replace(caption, note=note), quantity, series, 1, logarithmic=True)
     first = [Column("name", "Message"), Column("id", "ID"), Column("length", "Bytes", WHOLE)]
     if timed:
+        layout = [Column("layout", "Layout"), Column("seal_id", "Seal")]
         columns = [
             *first,
+            *(layout if plan["layout"] != "compact" else []),
             Column("period_ms", "Period", "{:,g}"),
             Column("response_plain_ms", "Before", HUNDREDTHS),
             Column("response_secured_ms", "After", HUNDREDTHS),
@@ -177,7 +194,8 @@ def _messages(plan: Record) -> Iterator[Block]:
         ]
         note = "In milliseconds. A dash is no bound: the bus or a node is overloaded."
         yield Table(replace(caption, note=note), columns, list(map(_with_verdict, timed)))
-    if left_out := [_with_reason(each) for each in plan["message_list"] if each["late"] is None]:
+    bus = "CAN FD" if plan["fd"] else "classic CAN"
+    if left_out := [_with_reason(m, bus) for m in plan["message_list"] if m["late"] is None]:
         caption = Caption("left-out", "Left out of the figures", secondary=True)
         yield Table(caption, [*first, Column("reason", "Reason")], left_out)
     names = set(plan["too_long_for_tag"])
@@ -196,8 +214,8 @@ def _with_verdict(message: Record) -> Record:
     return message | {"verdict": ", ".join(mark for mark, applies in marks.items() if applies)}
 
 
-def _with_reason(message: Record) -> Record:
-    reason = "no cycle time" if message["frames"] else "too long for classic CAN"
+def _with_reason(message: Record, bus: str) -> Record:
+    reason = "no cycle time" if message["frames"] else f"too long for {bus}"
     return message | {"reason": f"{reason}; its syncs count" if message["secured"] else reason}
 
 

@@ -3,15 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from canseal.common.text import printable, quoted
 from canseal.errors import CanSealError
+from canseal.model.ciphers import NO_CIPHER, Cipher
 from canseal.model.identifiers import DEFAULT_CONTROL_PREFIX, ControlId, id_text
-from canseal.model.protocol import DEFAULT_TAG_BYTES, longest_message
+from canseal.model.protocol import FD_FRAME_BYTES, FRAME_BYTES
+from canseal.model.spec import Spec
 from canseal.network.model import NOBODY
-from canseal.plan import frames
+from canseal.plan.frames import Frame, rank
 
 if TYPE_CHECKING:
     from cantools.database import can
@@ -22,8 +26,23 @@ MOST_PERIOD_MS = 1e10
 
 
 @dataclass(frozen=True)
+class Protection:
+    """What is asked for a message, before its layout is known."""
+
+    cipher: Cipher
+    mode: str
+
+
+class Obstacle(Enum):
+    """Why a message that was chosen has to stay plain."""
+
+    TAG = "it is too long for the tag"
+    SEAL_ID = "no identifier is free for its seal"
+
+
+@dataclass(frozen=True)
 class Message:
-    """One that is `too_long_for_tag` was chosen to be secured, but has to stay plain."""
+    """One with a `protection` was chosen to be secured, and one with a `spec` is."""
 
     name: str
     can_id: int
@@ -33,9 +52,11 @@ class Message:
     senders: tuple[str, ...]
     receivers: tuple[str, ...]
     marked_fd: bool = False
-    secured: bool = False
-    tag_bytes: int = DEFAULT_TAG_BYTES
-    too_long_for_tag: bool = False
+    on_fd_bus: bool = False
+    protection: Protection | None = None
+    spec: Spec | None = None
+    obstacle: Obstacle | None = None
+    watchers: tuple[str, ...] = ()
 
     @property
     def id_text(self) -> str:
@@ -46,25 +67,43 @@ class Message:
         return self.senders[0] if self.senders else NO_SENDER
 
     @property
-    def classic(self) -> bool:
-        return self.length <= frames.CLASSIC_BYTES
+    def secured(self) -> bool:
+        return self.spec is not None
+
+    @property
+    def fits_frame(self) -> bool:
+        return self.length <= (FD_FRAME_BYTES if self.on_fd_bus else FRAME_BYTES)
+
+    @property
+    def carried(self) -> bool:
+        """A detached seal carries a long message on classic CAN too."""
+        return self.fits_frame or self.secured
 
     @property
     def per_second(self) -> float:
         """0 for a message that the figures leave out."""
-        return 1000 / self.period_ms if self.period_ms and self.classic else 0
+        return 1000 / self.period_ms if self.period_ms and self.carried else 0
 
     @property
-    def plain_bits(self) -> int:
-        return frames.classic_bits(self.length, self.extended)
+    def seal_outranks_body(self) -> bool:
+        return self.secured and self.frames[-1].rank < self.frames[0].rank
 
-    @property
-    def frame_bits(self) -> list[int]:
-        """Of each frame, as planned."""
-        if not self.secured:
-            return [self.plain_bits]
-        lengths = frames.secured_lengths(self.length, self.tag_bytes)
-        return [frames.classic_bits(length, self.extended) for length in lengths]
+    @cached_property
+    def plain_frames(self) -> list[Frame]:
+        """One that no frame holds is cut up, as a detached seal cuts it."""
+        if not self.fits_frame:
+            cuts = range(self.length, 0, -FRAME_BYTES) if self.secured else ()
+            return [Frame(self.can_id, self.extended, min(left, FRAME_BYTES)) for left in cuts]
+        fd = self.on_fd_bus and (self.marked_fd or self.length > FRAME_BYTES)
+        return [Frame(self.can_id, self.extended, self.length, fd)]
+
+    @cached_property
+    def frames(self) -> list[Frame]:
+        """As planned."""
+        if self.spec is None:
+            return self.plain_frames
+        fd = self.spec.fd
+        return [Frame(can_id, self.extended, length, fd) for can_id, length in self.spec.wire]
 
 
 @dataclass(frozen=True)
@@ -80,35 +119,32 @@ def messages_of(described: Sequence["can.Message"]) -> list[Message]:
     """In order of priority. Messages that share a name get their identifier after it."""
     messages = [_message(each) for each in described]
     uses = Counter(each.name for each in messages)
-    named = (
+    return by_priority(
         each if uses[each.name] == 1 else replace(each, name=f"{each.name} {each.id_text}")
         for each in messages
     )
-    return sorted(named, key=lambda each: frames.rank(each.can_id, each.extended))
 
 
-def choose(messages: Sequence[Message], choice: Choice) -> list[Message]:
-    """Every cyclic message that fits classic CAN is secured, unless some are named."""
+def with_periods(messages: Sequence[Message], choice: Choice) -> list[Message]:
     periods = {
         each: period
         for pattern, period in choice.periods
         for each in _matching(messages, [pattern], "--period")
     }
-    timed = [replace(each, period_ms=periods.get(each, each.period_ms)) for each in messages]
-    chosen = _matching(timed, choice.secure, "--secure") or {m for m in timed if m.per_second}
-    chosen -= _matching(timed, choice.exclude, "--exclude")
-    return [replace(each, secured=each in chosen and each.classic) for each in timed]
+    return [replace(each, period_ms=periods.get(each, each.period_ms)) for each in messages]
 
 
-def with_tag(messages: Sequence[Message], tag_bytes: int) -> list[Message]:
-    """A longer tag leaves less room, and a message has two frames at most."""
-    room = longest_message(tag_bytes)
-    return [
-        replace(each, secured=False, too_long_for_tag=True)
-        if each.secured and each.length > room
-        else replace(each, tag_bytes=tag_bytes)
-        for each in messages
-    ]
+def choose(messages: Sequence[Message], choice: Choice, protection: Protection) -> list[Message]:
+    """Every cyclic message that fits a frame is chosen, unless some are named."""
+    chosen = _matching(messages, choice.secure, "--secure") or {m for m in messages if m.per_second}
+    chosen -= _matching(messages, choice.exclude, "--exclude")
+    if protection.cipher == NO_CIPHER:
+        return list(messages)
+    return [replace(each, protection=protection) if each in chosen else each for each in messages]
+
+
+def by_priority(messages: Iterable[Message]) -> list[Message]:
+    return sorted(messages, key=lambda each: rank(each.can_id, each.extended))
 
 
 def free_control_prefix(messages: Sequence[Message]) -> int:

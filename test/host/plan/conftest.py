@@ -2,6 +2,24 @@ from pathlib import Path
 
 import pytest
 
+COLUMNS = (
+    "source,board,f_cpu,cipher,mode,id_type,bitrate,precompute,run,can_id,counter,data,ok,"
+    "prepare_us,encrypt_us,transmit_us,decrypt_us,overall_us"
+)
+
+
+@pytest.fixture
+def own_results(tmp_path):
+    """Nano Everys that seal in 1 ms and open in 2, beside rows that must not count."""
+    rows = [("hardware", "off", 1000, 2000), ("hardware", "on", 10, 20), ("sim", "off", 30, 40)]
+    lines = [
+        f"{source},nano-every,16000000,ascon-aead128,aead,standard,500000,{precompute},1,0x123,1,"
+        f"0011223344556677,1,0,{seal},300,{opening},{seal + 300 + opening}"
+        for source, precompute, seal, opening in rows
+    ]
+    (tmp_path / "frames.csv").write_text("\n".join([COLUMNS, *lines, ""]))
+    return ("--board", "nano-every", "--results", tmp_path)
+
 
 @pytest.fixture
 def cart(tmp_path):

@@ -8,49 +8,15 @@ from html import escape
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from canseal import network, simulator
 from canseal.boards import BOARDS
-from canseal.cli import plan
 from canseal.firmware.project import Project
 from canseal.model.ciphers import catalogue
 from canseal.plan import costs, frames
-from canseal.plan.assessment import Forgery
+from canseal.plan.forgery import Forgery
+from support.planning import SYNC_BITS_A_SECOND, by_name, planned, run
 from support.tool import CANSEAL, ROOT
-
-SYNC_BITS_A_SECOND = 2 * 160 / 0.8
-COLUMNS = (
-    "source,board,f_cpu,cipher,mode,id_type,bitrate,precompute,run,can_id,counter,data,ok,"
-    "prepare_us,encrypt_us,transmit_us,decrypt_us,overall_us"
-)
-
-
-def run(*arguments):
-    return CliRunner().invoke(plan.command, list(map(str, arguments)))
-
-
-def planned(*arguments):
-    result = run(*arguments, "--json")
-    assert result.exception is None, result.output
-    return json.loads(result.stdout)
-
-
-def by_name(records):
-    return {each["name"]: each for each in records}
-
-
-@pytest.fixture
-def own_results(tmp_path):
-    """Nano Everys that seal in 1 ms and open in 2, beside rows that must not count."""
-    rows = [("hardware", "off", 1000, 2000), ("hardware", "on", 10, 20), ("sim", "off", 30, 40)]
-    lines = [
-        f"{source},nano-every,16000000,ascon-aead128,aead,standard,500000,{precompute},1,0x123,1,"
-        f"0011223344556677,1,0,{seal},300,{opening},{seal + 300 + opening}"
-        for source, precompute, seal, opening in rows
-    ]
-    (tmp_path / "frames.csv").write_text("\n".join([COLUMNS, *lines, ""]))
-    return ("--board", "nano-every", "--results", tmp_path)
 
 
 def test_bus_load_with_no_compiler_in_reach(cart):
@@ -68,9 +34,9 @@ def test_bus_load_with_no_compiler_in_reach(cart):
 
 
 def test_the_odds_of_a_forgery_are_the_threat_models():
-    one, twenty = Forgery(receivers=1, tag_bytes=3), Forgery(receivers=20, tag_bytes=3)
+    one, twenty = Forgery(receivers=1, tag_bits=24), Forgery(receivers=20, tag_bits=24)
     assert (round(one.mean_days, 1), round(one.chance_per_day, 2)) == (9.7, 0.05)
-    assert round(Forgery(receivers=1, tag_bytes=4).mean_days / 365.25, 1) == 6.8
+    assert round(Forgery(receivers=1, tag_bits=32).mean_days / 365.25, 1) == 6.8
     assert twenty.chance_per_day == 1
 
 
@@ -111,7 +77,7 @@ def test_an_empty_message_is_padded(cart):
 
 
 def test_can_fd(cart):
-    assert frames.fd_seconds(64, False, 1, 1) == 712
+    assert sum(frames.Frame(0, False, 64, fd=True).bits) == 712
     found = planned(cart(), "--secure", "Cells")["can_fd"]
     assert found["bus_load_data"] - found["bus_load_plain"] == pytest.approx(
         5 * (12 - 7) * 10 / 2e6
@@ -318,7 +284,11 @@ def test_the_network_file_and_the_page(cart, tmp_path):
         ({}, "--cipher chaskey-12 --mode noad", "it is a plain MAC, which hides nothing"),
         ({}, "--cipher macs", "name one cipher or MAC"),
         ({}, "--cipher poly1305", "--accept-weak-tag"),
-        ({}, "--tag-bytes 7", "3<=x<=6"),
+        ({}, "--tag-bytes 7", "3 to 6 bytes, not 7"),
+        ({}, "--layout detached --tag-bytes 4", "a tag of 7 bytes, not 4"),
+        ({}, "--layout best --mode noad", "aead or auth, not noad"),
+        ({}, "--layout best --cipher ascon-prfshort", "cannot have a detached seal"),
+        ({}, "--fd --tag-bytes 5", "4, 8, 12 or 16 bytes, not 5"),
         ({}, "--tag-bytes 4", "too few to secure 1 message: Cells"),
         ({}, "--cipher aes-128-gcm", "--accept-weak-tag"),
         ({}, "--html DBC --overwrite", "must be different files"),
