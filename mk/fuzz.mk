@@ -7,6 +7,8 @@ FUZZ_FLAGS := -std=c++17 -O1 -gline-tables-only -Wall -Wextra -Werror -Isketches
 	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZ_SOURCES := $(wildcard test/library/fuzz/*_fuzz.cpp)
 FUZZERS := $(patsubst test/library/fuzz/%_fuzz.cpp,%,$(FUZZ_SOURCES))
+# An input to these is a whole conversation between nodes, so they get a fifth of the runs.
+CONVERSATIONS := control node
 HOST_UNITS += $(FUZZ_SOURCES)
 $(addprefix tidy/,$(FUZZ_SOURCES)): TIDY_HOST += -Isketches/common
 
@@ -20,19 +22,19 @@ link_fuzzer = $(FUZZ_CXX) $(FUZZ_FLAGS) $(1) $(NATIVE_INCLUDES) $(filter-out %.h
 $(addprefix $(FUZZ_DIR)/,$(FUZZERS)): $(FUZZ_DIR)/%: test/library/fuzz/%_fuzz.cpp $(FUZZ_INPUTS)
 	$(link_fuzzer)
 
-# Tracing comparisons would take half of this target's short run, and win it no coverage.
-$(FUZZ_DIR)/control-untraced: test/library/fuzz/control_fuzz.cpp $(FUZZ_INPUTS)
+# Tracing comparisons would take half of a conversation's short run, and win it no coverage.
+$(CONVERSATIONS:%=$(FUZZ_DIR)/%-untraced): $(FUZZ_DIR)/%-untraced: test/library/fuzz/%_fuzz.cpp $(FUZZ_INPUTS)
 	$(call link_fuzzer,-fno-sanitize-coverage=trace-cmp)
 
 # Shows the last counts, or after a failure its report, which names the file that holds the input.
-# An input to `control` is a whole conversation, so it gets a fifth of the runs.
-run_fuzzer = $< -runs=$$(($(1) / $(if $(filter control,$*),5,1))) -max_len=256 \
+run_fuzzer = $< -runs=$$(($(1) / $(if $(filter $(CONVERSATIONS),$*),5,1))) -max_len=256 \
 	-artifact_prefix=$<- $(2) 2>$<.log \
 	&& echo "$<: $$(grep DONE $<.log)" || { tail -n 60 $<.log; exit 1; }
 
 .PHONY: fuzz fuzz-quick
 fuzz: $(addprefix fuzz/,$(FUZZERS))
-fuzz-quick: $(addprefix fuzz-quick/,$(FUZZERS))
+# `node` takes too long to compile, and the quick soak covers its paths.
+fuzz-quick: $(addprefix fuzz-quick/,$(filter-out node,$(FUZZERS)))
 
 # Goes on from the inputs that earlier runs found.
 fuzz/%: $(FUZZ_DIR)/%
@@ -40,5 +42,5 @@ fuzz/%: $(FUZZ_DIR)/%
 	@$(call run_fuzzer,$(FUZZ_RUNS),$<-corpus)
 
 .SECONDEXPANSION:
-fuzz-quick/%: $(FUZZ_DIR)/$$(patsubst control,control-untraced,$$*)
+fuzz-quick/%: $(FUZZ_DIR)/$$*$$(if $$(filter $(CONVERSATIONS),$$*),-untraced)
 	@$(call run_fuzzer,10000,-seed=1 -len_control=0)

@@ -1,7 +1,10 @@
 # The real nodes against a hostile bus and power cuts; see docs/internals/testing.md. Include after lint.mk.
 
-# The names in test/library/soak/subject.h. `make soak-Macs` runs one.
-SOAK_SUBJECTS := Ciphers Tags Macs Secoc
+# The names in test/library/soak/*_subject.h. `make soak-Macs` runs one.
+WHOLE_SUBJECTS := Seals Fd
+SOAK_SUBJECTS := Ciphers Tags Macs Secoc $(WHOLE_SUBJECTS)
+SOAK_FRAMES ?= 10000000
+SOAK_CUTS ?= 100000
 SOAK_SEED ?= 1
 # The nodes under test run Ascon, which is all that they need beside headers.
 NODE_CIPHER_SOURCE := src/canseal/cipher/ascon/ascon_permutation.cpp
@@ -15,6 +18,8 @@ $(SOAK_SUBJECTS:%=build/soak/%): build/soak/%: test/library/soak/soak.cpp $(NODE
 	@mkdir -p $(@D)
 	$(CXX) $(SOAK_FLAGS) -DSOAK_SUBJECT=$* $(NATIVE_INCLUDES) $(filter %.cpp,$^) -o $@
 
+$(WHOLE_SUBJECTS:%=build/soak/%): SOAK_FLAGS += -DSOAK_WHOLE
+
 # Slow, uneven and sleeping sketches, on every kind of driver.
 build/soak/Paces: test/library/soak/paces.cpp $(filter-out %/sketches.cpp,$(TIMED_SOURCES)) \
 		$(NODE_CIPHER_SOURCE) $(NODE_TEST_HEADERS)
@@ -24,13 +29,14 @@ build/soak/Paces: test/library/soak/paces.cpp $(filter-out %/sketches.cpp,$(TIME
 .PHONY: soak soak-quick $(SOAK_SUBJECTS:%=soak-%) $(SOAK_SUBJECTS:%=soak-quick-%)
 .PHONY: soak-Paces soak-quick-Paces
 soak: $(SOAK_SUBJECTS:%=soak-%) soak-Paces
-soak-quick: $(SOAK_SUBJECTS:%=soak-quick-%) soak-quick-Paces
+# Fd's nodes have Seals' streams too.
+soak-quick: $(filter-out %-Seals,$(SOAK_SUBJECTS:%=soak-quick-%)) soak-quick-Paces
 
 $(SOAK_SUBJECTS:%=soak-%): soak-%: build/soak/%
-	$< 10000000 100000 $(SOAK_SEED)
+	$< $(SOAK_FRAMES) $(SOAK_CUTS) $(SOAK_SEED)
 
 $(SOAK_SUBJECTS:%=soak-quick-%): soak-quick-%: build/soak/%
-	$< 600000 6000 $(SOAK_SEED)
+	$< $(if $(filter $*,$(WHOLE_SUBJECTS)),300000 3000,600000 6000) $(SOAK_SEED)
 
 soak-Paces: build/soak/Paces
 	$< 1000000 5000 $(SOAK_SEED)

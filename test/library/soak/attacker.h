@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dice.h"
+#include "frames.h"
 #include "subject.h"
 #include "tally.h"
 
@@ -31,14 +32,14 @@ class Attacker {
     held_.clear();
   }
 
-  void record(const Frame& frame) {
+  void record(const WireFrame& frame) {
     if (isControlId(frame.id) && (frame.id.value >> 8 & 3) == 1) {
       syncsFor_[frame.id.value & 0xFF].push_back(history_.size());
     }
     history_.push_back(frame);
   }
 
-  void carry(const Frame& frame, Inlet& to) {
+  void carry(const WireFrame& frame, Inlet& to) {
     if (!to.admits(frame.id)) {
       return;
     }
@@ -85,19 +86,6 @@ class Attacker {
     }
   }
 
-  // Random bytes, of the length that goes with their counter byte.
-  Frame forged(const StreamSpec& spec) {
-    const uint8_t counterByte = dice_.byte();
-    const int full = 7 - spec.tagBytes;
-    const int body = spec.length <= full    ? spec.length
-                     : counterByte % 2 == 0 ? full
-                                            : spec.length - full;
-    Frame frame = {spec.id, false, static_cast<uint8_t>(body + spec.tagBytes + 1), {}};
-    std::generate_n(frame.data, frame.dlc, [&] { return dice_.byte(); });
-    frame.data[counterPlace(frame.dlc, spec.tagBytes)] = counterByte;
-    return frame;
-  }
-
  private:
   // Each number is "one time in".
   struct Plan {
@@ -106,7 +94,7 @@ class Attacker {
   };
 
   struct Held {
-    Frame frame;
+    WireFrame frame;
     Inlet* to;
   };
 
@@ -122,28 +110,28 @@ class Attacker {
     }
   }
 
-  Frame flipped(Frame frame) {
+  WireFrame flipped(WireFrame frame) {
     ++tally_.flipped;
     if (!dice_.oneIn(5)) {
-      const uint32_t bit = dice_.below(uint64_t{frame.dlc} * 8);
+      const uint32_t bit = dice_.below(uint64_t{lengthOf(frame)} * 8);
       frame.data[bit / 8] ^= 1 << bit % 8;
     } else if (dice_.oneIn(2)) {
       frame.id.value ^= 1U << dice_.below(11);
     } else if (dice_.oneIn(2)) {
-      frame.dlc ^= 1 << dice_.below(4);
+      changeLength(frame, 1 << dice_.below(4));
     } else {
       frame.remote = true;
     }
     return frame;
   }
 
-  Frame spliced(Frame frame) {
+  WireFrame spliced(WireFrame frame) {
     ++tally_.spliced;
-    const Frame& other = history_[somewhere(history_.size())];
+    const WireFrame& other = history_[somewhere(history_.size())];
     if (dice_.oneIn(2)) {
       frame.id = other.id;
     } else {
-      std::copy_n(other.data, 1 + dice_.below(frame.dlc - 1), frame.data);
+      std::copy_n(other.data, 1 + dice_.below(std::max(lengthOf(frame) - 1, 1)), frame.data);
     }
     return frame;
   }
@@ -151,7 +139,7 @@ class Attacker {
   Dice& dice_;
   Tally& tally_;
   Plan plan_;
-  std::vector<Frame> history_;
+  std::vector<WireFrame> history_;
   std::unordered_map<uint8_t, std::vector<size_t>> syncsFor_;  // by requester: places in history_
   std::vector<Held> held_;
 };

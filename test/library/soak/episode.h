@@ -38,6 +38,7 @@ class Episode {
         {&Tally::recoveries, "recoveries of a stream at a receiver"},
         {&Tally::slowestMillis, "slowest recovery (ms)"},
         {&Tally::slowestListenerMillis, "slowest recovery of a listen-only node (ms)"},
+        kGuesses,
     });
   }
 
@@ -60,9 +61,7 @@ class Episode {
   static constexpr uint16_t kStreams = 6;
   static constexpr int kRounds = 8;
   static constexpr int kPollsPerMilli = 4;
-  static constexpr uint32_t kCalmSendMillis = 8;
-  static constexpr int kSteadyMillis = 40;
-  static constexpr int kBlindGuesses = 100'000;
+  static constexpr int kSteadyMillis = 5 * kCalmSendMillis;
 
   // The time that docs/internals/testing.md states.
   static int limitMillis(const Board& board) {
@@ -72,7 +71,7 @@ class Episode {
   void addStream(uint16_t index) {
     // Pairs of streams have one number, as a standard and an extended identifier.
     const CanId id = {0x120U + index / 2, index % 2 != 0};
-    const Stream stream = {anySpec(id, dice_), id.extended ? index : kChannelFromId};
+    const Stream stream = anyStream(id, id.extended ? index : kChannelFromId, dice_);
     const size_t sender = index % (sites_.size() - 1);
     sites_[sender].board.sends.push_back(stream);
     for (size_t other = 0; other < sites_.size(); ++other) {
@@ -171,12 +170,14 @@ class Episode {
     }
   }
 
-  // Enough random frames, with the limit lifted, for a full run to meet a few lucky ones.
+  // Random frames, with the limit lifted.
   void guessBlindly(Site& site) {
     for (int guess = 0; guess < kBlindGuesses && site.running(); ++guess) {
       site.board.node->setGuessInterval(0);
       const Stream& stream = site.board.receives[dice_.below(site.board.receives.size())];
-      site.board.hear(attacker_.forged(stream.spec));
+      for (const WireFrame& frame : forgery(stream, dice_)) {
+        site.board.hear(frame);
+      }
       do {
         site.poll([](size_t, int64_t) {});
       } while (!site.board.can.arrived.empty());
@@ -225,7 +226,7 @@ class Episode {
   }
 
   void broadcast(Site& from) {
-    for (const Frame& frame : from.board.can.sent) {
+    for (const WireFrame& frame : from.board.can.sent) {
       ++tally_.frames;
       if (!isControlId(frame.id)) {
         oracle_.onWire(frame);

@@ -4,24 +4,15 @@
 
 #include <cstring>
 #include <deque>
-#include <stdexcept>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "frames.h"
 #include "subject.h"
 #include "tally.h"
 
 namespace soak {
-
-struct Breach : std::runtime_error {
-  Breach(const std::string& guarantee, const std::string& what)
-      : std::runtime_error(guarantee + " broken: " + what) {}
-};
-
-// A forged frame had the right 24-bit tag, as one in 16.8 million does. It voids the guarantees
-// for its stream, so the episode ends.
-struct LuckyGuess {};
 
 class Oracle {
  public:
@@ -57,11 +48,10 @@ class Oracle {
   }
 
   // send() has answered Ok, or is about to be called on a bus that runs meanwhile.
-  void sent(const StreamSpec& spec, const std::string& payload) {
-    Sent& stream = streams_[numberOf(spec.id)];
-    if (payload.size() + spec.tagBytes > 7) {
-      stream.queued.push_back(kNone);  // a first half completes no message
-    }
+  void sent(const Stream& on, const std::string& payload) {
+    Sent& stream = streams_[numberOf(on.spec.id)];
+    streamEndingOn_[numberOf(lastIdOf(on))] = numberOf(on.spec.id);
+    stream.queued.insert(stream.queued.end(), framesOf(on) - 1, kNone);  // these end no message
     stream.queued.push_back(static_cast<int64_t>(stream.payloads.size()));
     stream.payloads.push_back(payload);
   }
@@ -69,8 +59,9 @@ class Oracle {
   void senderLostPower(const CanId& id) { streams_[numberOf(id)].queued.clear(); }
 
   // A data frame has left its sender.
-  void onWire(const Frame& frame) {
-    Sent& stream = streams_[numberOf(frame.id)];
+  void onWire(const WireFrame& frame) {
+    const auto ended = streamEndingOn_.find(numberOf(frame.id));
+    Sent& stream = streams_[ended != streamEndingOn_.end() ? ended->second : numberOf(frame.id)];
     if (stream.queued.empty()) {
       throw Breach("G2", "a sender put out more frames than its messages have");
     }
@@ -84,18 +75,18 @@ class Oracle {
 
   // Which of the stream's messages a board has just delivered. It follows `last`, and one of the
   // frames that the node has lately `taken` ends it.
-  int64_t delivered(const CanId& id, const Message& message, int64_t last,
-                    const std::vector<Frame>& taken) {
+  int64_t delivered(const Stream& on, const std::string& payload, int64_t last,
+                    const std::vector<WireFrame>& taken) {
     ++tally_.deliveries;
-    const Sent& stream = streams_[numberOf(id)];
+    const Sent& stream = streams_[numberOf(on.spec.id)];
     int64_t repeated = kNone;
-    for (const Frame& frame : taken) {
-      if (frame.id != id || frame.remote || frame.dlc > kMaxFrameBytes) {
+    for (const WireFrame& frame : taken) {
+      if (frame.id != lastIdOf(on) || frame.remote) {
         continue;
       }
       const auto found = stream.completes.find(bytesOf(frame));
       if (found != stream.completes.end() && found->second != kNone &&
-          holds(message, stream.payloads[found->second])) {
+          payload == stream.payloads[found->second]) {
         if (found->second > last) {
           return found->second;
         }
@@ -120,13 +111,6 @@ class Oracle {
   };
 
   static uint32_t numberOf(const CanId& id) { return id.value | (id.extended ? 1U << 31 : 0); }
-  static std::string bytesOf(const Frame& frame) { return {frame.data, frame.data + frame.dlc}; }
-
-  static bool holds(const Message& message, std::string payload) {
-    const size_t length = payload.size();
-    payload.resize(sizeof message.data);
-    return message.length == length && std::memcmp(message.data, payload.data(), 8) == 0;
-  }
 
   static std::string keyAndNonce(const CipherInput& input) {
     return {reinterpret_cast<const char*>(&input), offsetof(CipherInput, associated)};
@@ -156,12 +140,7 @@ class Oracle {
     if (found != sealed_.end() && std::memcmp(&found->second, &input, sizeof input) == 0) {
       return;
     }
-    const uint8_t tagBytes = 3 + input.nonce[4] / 16;
-    tally_.guesses += tagBytes == 3 ? 1 : 0;  // the others add under 1% to the expected luck
-    const Frame& frame = inlet_->lastTaken;
-    if (std::memcmp(frame.data + tagPlace(frame.dlc, tagBytes), rightTag, tagBytes) == 0) {
-      throw LuckyGuess();
-    }
+    judgeGuess(inlet_->lastTaken, input.nonce, rightTag, tally_);
   }
 
   Tally& tally_;
@@ -169,6 +148,7 @@ class Oracle {
   const Streams* receives_ = nullptr;
   std::unordered_map<std::string, CipherInput> sealed_;
   std::unordered_map<uint32_t, Sent> streams_;
+  std::unordered_map<uint32_t, uint32_t> streamEndingOn_;
 };
 
 }  // namespace soak

@@ -35,6 +35,7 @@ class PacedEpisode {
         {&Tally::slowestMillis, "slowest recovery between tight loops (ms)"},
         {&Tally::slowestPacedMillis, "slowest recovery between any others (ms)"},
         {&Tally::losslessMessages, "messages that then had to arrive with none lost"},
+        kGuesses,
     });
   }
 
@@ -89,7 +90,7 @@ class PacedEpisode {
 
   void addStream(uint16_t index) {
     const CanId id = {0x120U + index / 2, index % 2 != 0};
-    const Stream stream = {anySpec(id, dice_), id.extended ? index : kChannelFromId};
+    const Stream stream = anyStream(id, id.extended ? index : kChannelFromId, dice_);
     const size_t sender = dice_.below(sites_.size());
     const auto fits = [&](const PacedSite& site, size_t inboxes, size_t outboxes) {
       return dice_.oneIn(8) ||

@@ -149,7 +149,7 @@ class PacedSite {
       Message message;
       while (boxes.in[index].box && node.receive(*boxes.in[index].box, message)) {
         const int64_t which =
-            oracle_.delivered(receives[index].spec.id, message, lastDelivered[index], taken_);
+            oracle_.delivered(receives[index], payloadOf(message), lastDelivered[index], taken_);
         if (onDelivery) {
           onDelivery(index, which);
         }
@@ -166,7 +166,7 @@ class PacedSite {
       }
       const StreamSpec& spec = sends[index].spec;
       const std::string payload = oracle_.nextPayload(spec, dice_);
-      oracle_.sent(spec, payload);
+      oracle_.sent(sends[index], payload);
       expect(node.send(*boxes.out[index].box, payload), Status::Ok, "send()");
     }
   }

@@ -16,7 +16,7 @@ class Site {
         // Just below each carry, and the end.
         firstEpoch_(dice.among({0, 0, 0xF8, 0xF8, 0xFFF8, 0xFFF8, 0x7FFFF8, kLastEpoch - 40})) {
     board.sends.clear();
-    board.can.onTake = [this](const Frame& frame) { taken_.push_back(frame); };
+    board.can.onTake = [this](const WireFrame& frame) { taken_.push_back(frame); };
   }
 
   bool running() const { return board.node.has_value(); }
@@ -84,7 +84,7 @@ class Site {
     if (status == Status::Busy || !expectOk(status, "send()")) {
       return false;
     }
-    oracle_.sent(spec, payload);
+    oracle_.sent(board.sends[outbox], payload);
     tally_.rollOvers += counter / kEpochFrames > newestEpoch_ ? 1 : 0;
     noteEpoch(counter / kEpochFrames);
     return true;
@@ -95,7 +95,8 @@ class Site {
     const uint64_t now = board.counter(outbox);
     const uint64_t span = dice_.oneIn(4) ? kEpochFrames / 2 : kEpochFrames;
     const uint64_t target = ((now - 1) / span + 1) * span - 2 * uint64_t{1 + dice_.below(40)};
-    if (target > now && NodeProbe::jump(board.outboxes[outbox], target) == Status::Ok) {
+    if (target > now) {
+      jump(board, outbox, target);
       board.eeprom.cutInWrite = dice_.oneIn(2) ? 0 : 1 + dice_.below(dice_.among({4, 12}));
     }
   }
@@ -117,16 +118,12 @@ class Site {
       return cutPower();
     }
     for (size_t inbox = 0; inbox < board.inboxes.size(); ++inbox) {
-      Message message;
-      std::memset(&message, 0xAA, sizeof message);
-      const Message zeros = {};
-      if (board.node->receive(board.inboxes[inbox], message)) {
+      const std::string payload = receive(board, inbox);
+      if (!payload.empty()) {
         const int64_t which =
-            oracle_.delivered(board.receives[inbox].spec.id, message, lastDelivered[inbox], taken_);
+            oracle_.delivered(board.receives[inbox], payload, lastDelivered[inbox], taken_);
         onDelivery(inbox, which);
         lastDelivered[inbox] = which;
-      } else if (std::memcmp(&message, &zeros, sizeof message) != 0) {
-        throw Breach("G3", "receive() left bytes in a message that it did not deliver");
       }
     }
     taken_ = {board.can.lastTaken};  // the node may have left it for its next poll()
@@ -196,7 +193,7 @@ class Site {
   Oracle& oracle_;
   const uint32_t firstEpoch_;
   std::optional<Block> key_;  // unless its provisioning was cut short
-  std::vector<Frame> taken_;
+  std::vector<WireFrame> taken_;
   bool replaysWait_ = false;
   uint64_t newestEpoch_ = 0;
   bool everStarted_ = false;

@@ -16,11 +16,12 @@ struct Tally {
   uint64_t slowPasses = 0, unevenPasses = 0, sleeps = 0;
   uint64_t lateStreams = 0, goneStreams = 0, absences = 0, losslessMessages = 0;
   uint64_t slowestPacedMillis = 0;
-  uint64_t guesses = 0, luckyGuesses = 0;
+  uint64_t guesses = 0, longGuesses = 0, luckyGuesses = 0;
 };
 
 // A run in which one of its events stays 0 has not tested what it claims, and fails.
-using Events = std::vector<std::pair<uint64_t Tally::*, const char*>>;
+using Event = std::pair<uint64_t Tally::*, const char*>;
+using Events = std::vector<Event>;
 
 inline Events eventsWith(const Events& more) {
   Events events = {
@@ -37,7 +38,6 @@ inline Events eventsWith(const Events& more) {
       {&Tally::powerCuts, "power cuts"},
   };
   events.insert(events.end(), more.begin(), more.end());
-  events.emplace_back(&Tally::guesses, "24-bit tags tried on frames that no sender sealed");
   return events;
 }
 

@@ -25,6 +25,25 @@ SOAK_BUGS = {
     "halves of two messages are joined": ("G3", "!(hadHalf && lost == 0)", "!hadHalf"),
     "syncs are too rare": ("G4", "node.syncMillis + ", "3 * node.syncMillis + "),
 }
+# These name the kind of node too. `make test` plants only the first.
+WHOLE_BUGS = {
+    "a seal outruns its body": ("G4", "outbox.overtakes(index)", "false", "Seals"),
+    "an answer spends no counter": (
+        "G1",
+        "writeSync(node, data, 1)",
+        "writeSync(node, data, 0)",
+        "Seals",
+    ),
+    "a seal's counter stays open": ("G2", "next.wireByte() + 1);", "next.wireByte());", "Seals"),
+    "one byte of a seal is compared": (
+        "G3",
+        "equalQuickly<kSealTagBytes>",
+        "equalQuickly<1>",
+        "Seals",
+    ),
+    "an inline counter stays open": ("G2", "stream.next = counter;", "", "Fd"),
+    "padding is not checked": ("G3", "padding |= frame.data[content];", "", "Fd"),
+}
 PACED_BUGS = {
     "a late outbox starts at epoch 0": ("G1", "node.streamsJoined = true;", ""),
     "a slow poll takes one step": ("G4", "pace.slow() ? catchUp(elapsed) : step()", "step()"),
@@ -68,6 +87,19 @@ def test_the_soak_finds(bug, tmp_path):
     guarantee, old, new = SOAK_BUGS[bug]
     units = [ROOT / "test/library/soak/soak.cpp"]
     result = build_and_run(plant(tmp_path, old, new), units, "600000", "6000", "1", options=["-Og"])
+    assert result.returncode == 1
+    assert result.stdout.startswith(f"{guarantee} broken: ")
+
+
+@pytest.mark.parametrize(
+    "bug",
+    [pytest.param(bug, marks=[pytest.mark.sweep] * (n > 0)) for n, bug in enumerate(WHOLE_BUGS)],
+)
+def test_the_soak_of_whole_messages_finds(bug, tmp_path):
+    guarantee, old, new, subject = WHOLE_BUGS[bug]
+    units = [ROOT / "test/library/soak/soak.cpp"]
+    options = ["-DSOAK_WHOLE", f"-DSOAK_SUBJECT={subject}"]
+    result = build_and_run(plant(tmp_path, old, new), units, "300000", "3000", "1", options=options)
     assert result.returncode == 1
     assert result.stdout.startswith(f"{guarantee} broken: ")
 
