@@ -42,6 +42,18 @@ def test_no_step_leaves_a_secret_on_the_stack(algorithm, board, tmp_path):
     assert values == dict.fromkeys(cases.STACK_STEPS, [0] * cases.STACK_SHAPES)
 
 
+# A cipher, and the MAC that SecOC uses too.
+@pytest.mark.parametrize(
+    "algorithm", [a for a in ALGORITHMS if a.name in ("ascon-aead128", "aes-128-cmac")], ids=str
+)
+def test_a_refused_message_leaves_neither_its_right_tag_nor_its_plaintext(algorithm, tmp_path):
+    values = reported("opener_residue.cpp", algorithm.family, "uno", tmp_path, algorithm.cpp_class)
+    assert values.pop("control")[0] >= 7
+    assert values.pop("unwatched")[0] > 16, "the steps go deeper than the program looks"
+    cases = ["seal", "later-seal", "unprepared", "fd-seal", "inline", "unexpected"]
+    assert values == {case: [0] for case in cases + ["secoc"] * algorithm.family.is_mac}
+
+
 @pytest.mark.parametrize("family", [each for each in FAMILIES if not each.is_mac], ids=str)
 def test_a_payload_that_was_not_announced_still_gets_a_fresh_keystream(family, tmp_path):
     values = reported("unannounced_payload.cpp", family, "uno", tmp_path)

@@ -1,11 +1,14 @@
 // Runs the jobs that are linked into it on a simulated board. The Uno also takes whole frames, and
-// the Mega also runs the portable code.
+// the Mega also runs the portable code. With PROBE_WHOLE, every job is one of whole_job.h.
 #include <alloca.h>
 
 #include "board_platform.h"
 #include "frame_job.h"
 #include "jobs.h"
 #include "subject.h"
+#ifdef PROBE_WHOLE
+#include "whole_job.h"
+#endif
 
 ISR(TIMER1_OVF_vect) {
   platform::overflows = platform::overflows + 1;
@@ -41,7 +44,7 @@ __attribute__((noinline)) uint16_t stackOf(void (*call)()) {
 }
 #endif
 
-void runJob(uint8_t options) {
+__attribute__((unused)) void runJob(uint8_t options) {
 #ifdef __AVR_ATmega2560__
   // Moves every buffer, so that each crosses a 256-byte boundary in some job.
   static uint8_t shift;
@@ -67,11 +70,15 @@ int main() {
   probe::timed([] {});
   probe::timed([] { spend100001Cycles(); });
   platform::put('\n');
+#ifdef PROBE_WHOLE
+  probe::runWholeJobs<canseal::PROBE_CIPHER>();
+#else
   for (uint8_t options; (options = probe::readNumber<uint8_t>()) != probe::End;) {
     platform::disturbing = (options & probe::Interrupted) != 0;
     runJob(options);
     platform::put('\n');
   }
+#endif
   probe::putNumber(platform::overruns);
   probe::putNumber(probeClobbers);
   probe::putNumber<uint32_t>(platform::disturbances);

@@ -42,7 +42,14 @@ class Buffer {
 }  // namespace platform
 
 #include "family_probe.h"
+#ifdef PROBE_WHOLE
+#include "whole_job.h"
+#endif
 
 int main() {
+#ifdef PROBE_WHOLE
+  probe::runWholeJobs<canseal::PROBE_CIPHER>();
+#else
   probe::runFamily();
+#endif
 }

@@ -8,6 +8,7 @@
 #include "canseal/base/inlining.h"
 #include "random_bytes.h"
 #include "report.h"
+#include "stack_watch.h"
 #include "subject.h"
 
 namespace {
@@ -45,8 +46,7 @@ Shape shape;
 uint8_t key[Cipher::kKeyBytes];
 uint8_t publicBytes[kLongest];
 uint8_t tag[Cipher::kTagBytes];
-uint8_t earlierStack[kWatchedBytes];
-uint16_t depth;
+StackWatch<kWatchedBytes> watch;
 
 __attribute__((noinline)) void leakKey() {
   volatile uint8_t copy[sizeof key];
@@ -118,31 +118,13 @@ const Step kSteps[] = {{"setKey", setKey}, {"prepare", prepare}, {"decrypt", dec
                        {nullptr, prepare}, {"encrypt", encrypt}, {"all", allSteps}};
 #endif
 
-// Returns how many bytes under `step` differ from the last call's.
-__attribute__((noinline)) uint16_t changedBy(void (*step)()) {
-  volatile uint8_t* const stack = reinterpret_cast<uint8_t*>(SP + 1 - kWatchedBytes);
-  for (uint16_t i = 0; i != kWatchedBytes; ++i) {
-    stack[i] = 0;
-  }
-  step();
-  uint16_t count = 0;
-  for (uint16_t i = 0; i != kWatchedBytes; ++i) {
-    count += stack[i] != earlierStack[i] ? 1 : 0;
-    earlierStack[i] = stack[i];
-    if (stack[i] != 0 && kWatchedBytes - i > depth) {
-      depth = kWatchedBytes - i;
-    }
-  }
-  return count;
-}
-
 // Runs the steps under a new key, and watches the last.
 __attribute__((noinline)) uint16_t changedByStep(const Step* watched) {
   randomise(key, sizeof key);
   for (const Step* step = kSteps; step != watched && watched->run != allSteps; ++step) {
     step->run();
   }
-  return changedBy(watched->run);
+  return watch.changedBy(watched->run);
 }
 
 __attribute__((noinline)) void reportStep(const Step* watched) {
@@ -153,9 +135,9 @@ __attribute__((noinline)) void reportStep(const Step* watched) {
 }  // namespace
 
 int main() {
-  changedBy(leakKey);
+  watch.changedBy(leakKey);
   randomise(key, sizeof key);
-  report::value("control", changedBy(leakKey));
+  report::value("control", watch.changedBy(leakKey));
 
   randomise(publicBytes, sizeof publicBytes);
   for (const Shape& next : kShapes) {
@@ -166,6 +148,6 @@ int main() {
       }
     }
   }
-  report::value("unwatched", kWatchedBytes - depth);
+  report::value("unwatched", watch.unreached());
   report::done();
 }

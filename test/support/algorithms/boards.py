@@ -65,7 +65,7 @@ def _guarded_kernels(family: Family, scratch: Path) -> list:
     return [*guards, *(scratch / kernel.name for kernel in kernels)]
 
 
-def _link(algorithm: Algorithm, board: str, scratch: Path) -> Path:
+def _link(algorithm: Algorithm, board: str, scratch: Path, flags: Sequence[str]) -> Path:
     family, elf = algorithm.family, scratch / "probe.elf"
     if board == "uno":
         command = [*UNO, *uno_objects(family)]
@@ -74,7 +74,7 @@ def _link(algorithm: Algorithm, board: str, scratch: Path) -> Path:
         command += _guarded_kernels(family, scratch)
     command += [*tools.COMMON_FLAGS, *tools.subject_flags(family, algorithm.cpp_class)]
     command += [tools.PROGRAMS / "board_probe.cpp", tools.PROGRAMS / "jobs.S", f"-Wa,-I{scratch}"]
-    tools.call(*command, "-o", elf)
+    tools.call(*command, *flags, "-o", elf)
     if board == "mega":
         symbols = map(str.split, tools.call("avr-nm", elf).splitlines())
         code = [row for row in symbols if row[-1] == "main" or row[-1].startswith("real_")]
@@ -89,11 +89,11 @@ def _cycle_reader(calibration: str):
     return lambda count: (number(count) >> 16) * period + (number(count) & 0xFFFF) - empty
 
 
-def run(algorithm: Algorithm, board: str, jobs: Sequence) -> Run:
+def run(algorithm: Algorithm, board: str, jobs: Sequence, *flags: str) -> Run:
     jobs = list(dict.fromkeys(jobs))
     with tempfile.TemporaryDirectory() as scratch:
         (Path(scratch) / "jobs.bin").write_bytes(encode_all(jobs))
-        node = simulator.Node(BOARDS[board], _link(algorithm, board, Path(scratch)))
+        node = simulator.Node(BOARDS[board], _link(algorithm, board, Path(scratch), flags))
         lines = []
         for line in simulator.run([node], LONGEST_RUN_SECONDS, until="done"):
             lines.append(line.text)

@@ -1,12 +1,13 @@
 """An algorithm's portable code on this machine, under ASan and UBSan."""
 
+import tempfile
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from support.algorithms import probes, tools
 from support.algorithms.families import Algorithm, Family
-from support.algorithms.jobs import Facts
+from support.algorithms.jobs import Facts, encode_all
 
 COMPILER = ("g++", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
@@ -24,6 +25,18 @@ def _printed(algorithm: Algorithm, jobs: Sequence) -> str:
 @cache
 def facts(algorithm: Algorithm) -> Facts:
     return Facts.read(_printed(algorithm, []).strip())
+
+
+def run_whole(algorithm: Algorithm, jobs: Sequence) -> list:
+    """For the jobs of whole_cases.py."""
+    family = algorithm.family
+    flags = [*tools.COMMON_FLAGS, *tools.subject_flags(family, algorithm.cpp_class)]
+    objects = tools.objects(family, ".cpp", *COMPILER, "-O2")
+    with tempfile.TemporaryDirectory() as scratch:
+        source, program = tools.PROGRAMS / "host_probe.cpp", Path(scratch) / "probe"
+        tools.call(*COMPILER, *flags, "-DPROBE_WHOLE", source, *objects, "-o", program)
+        lines = tools.call(program, stdin=encode_all(jobs)).splitlines()
+    return [job.read(line) for job, line in zip(jobs, lines, strict=True)]
 
 
 def run(algorithm: Algorithm, jobs: Sequence) -> list:
