@@ -180,6 +180,11 @@ def notes(plan: Plan) -> Iterator[str]:
     messages, cipher, prefix = plan.messages, plan.chosen.cipher, plan.settings.control_prefix
     for mac in (each for each in plan.ciphers if each.is_mac):
         yield f"{mac.name} is a plain MAC and hides nothing: anyone can read the payloads."
+    if open_ := [str(spec) for spec in plan.specs if not spec.counter_bits]:
+        yield (
+            f"Without a freshness value, anyone can replay a frame on {named(open_)}. The figures "
+            "count syncs for such a stream, although it has none."
+        )
     if plan.ciphers[1:]:
         yield f"Each node is planned with its own cipher: {named([c.name for c in plan.ciphers])}."
     if plan.settings.fd:

@@ -42,6 +42,8 @@ def in_single_fd_frames(messages: Sequence[Message], rates: Rates) -> BusLoad:
     plain = data = 0.0
     for each in messages:
         length = each.spec.length + each.spec.tag_bytes + 1 if each.spec else each.length
+        if each.spec and each.spec.secoc:
+            length = each.spec.length + each.spec.secoc.trailer_bytes
         plain += each.per_second * seconds(each.length, each.extended)
         data += each.per_second * seconds(length, each.extended)
     sync = seconds(frames.SYNC_FRAMES * FRAME_BYTES, extended=True)
