@@ -15,6 +15,8 @@ constexpr uint8_t kReset = 0x00;
 constexpr uint8_t kWrite = 0x20;
 constexpr uint8_t kReadWithCrc = 0xB0;
 
+constexpr uint8_t kAllBits = 0xFF;
+
 constexpr uint16_t kConOptions = 0x002;
 constexpr uint8_t kModeBits = 0xE0;  // read-only, and as in BusMode
 constexpr uint8_t kConfigurationMode = 0x80;
@@ -112,11 +114,11 @@ constexpr uint8_t kFd = 0x80;
 constexpr uint16_t kRam = 0x400;
 constexpr uint16_t kRamBytes = 2048;
 constexpr uint8_t kWordBytes = 4;
-constexpr uint8_t kObjectBytes = sizeof(ObjectHeader) + kMaxFdFrameBytes;
+constexpr uint8_t kHeaderBytes = sizeof(ObjectHeader);
+constexpr uint8_t kObjectBytes = kHeaderBytes + kMaxFdFrameBytes;
 constexpr uint8_t kEventDepth = 4;
 constexpr uint8_t kReceiveDepth = 25;
-constexpr uint16_t kMailboxRam =
-    kRam + kEventDepth * sizeof(ObjectHeader) + kReceiveDepth * kObjectBytes;
+constexpr uint16_t kMailboxRam = kRam + kEventDepth * kHeaderBytes + kReceiveDepth * kObjectBytes;
 
 }  // namespace mcp2518
 }  // namespace canseal

@@ -34,6 +34,7 @@ struct BitTiming {
 constexpr uint32_t kMinBitsPerSecond = 5000;
 constexpr uint32_t kMaxBitsPerSecond = 1000000;
 constexpr uint32_t kMaxDataBitsPerSecond = 8000000;
+constexpr uint16_t kPrescalers = 256;
 constexpr uint8_t kMinQuanta = 4;
 // The most of which TSEG1 can hold 80%.
 constexpr uint16_t kMaxNominalQuanta = 320;
@@ -45,7 +46,7 @@ CANSEAL_OUTLINE inline bool timePhase(uint32_t clockHz, uint32_t bitsPerSecond, 
                                       PhaseTiming& timing) {
   const uint32_t tolerance = clockHz / 333;
   uint32_t step = 0;
-  for (uint16_t prescaler = 0; prescaler <= UINT8_MAX; ++prescaler) {
+  for (uint16_t prescaler = 0; prescaler != kPrescalers; ++prescaler) {
     step += bitsPerSecond;
     const uint16_t quanta = static_cast<uint16_t>((clockHz + step / 2) / step);
     if (quanta < kMinQuanta) {

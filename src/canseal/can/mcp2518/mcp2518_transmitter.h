@@ -86,7 +86,7 @@ class Transmitter : public MailboxSet<Clock, FifoRanks> {
   CANSEAL_INLINE void takeEvent(Chip<Spi>& chip, uint8_t& sent) const {
     uint8_t whose = pending_ & ~sent;
     if ((whose & (whose - 1)) != 0) {  // or there is no need to ask
-      const int16_t offset = chip.readBits(kEventFifo + kFifoUserAddress, UINT8_MAX);
+      const int16_t offset = chip.readBits(kEventFifo + kFifoUserAddress, kAllBits);
       ObjectHeader event;
       if (offset < 0 ||
           !chip.read(kRam + offset + offsetof(ObjectHeader, flags), &event.flags, kWordBytes)) {
@@ -146,7 +146,7 @@ class Transmitter : public MailboxSet<Clock, FifoRanks> {
     uint8_t fifo = mailboxFifo(0);
     for (uint8_t left = watched_ / kFirst; left != 0; left >>= 1, fifo += kFifoSpacing) {
       if ((left & 1) != 0) {
-        const int16_t status = chip.readBits(fifo + kFifoStatus, UINT8_MAX);
+        const int16_t status = chip.readBits(fifo + kFifoStatus, kAllBits);
         seen |= status < 0 ? 0 : status;
         chip.write(fifo + kFifoAction, action);
       }
