@@ -1,6 +1,7 @@
 """`canseal decode` on detached seals and CAN FD, with traffic from the independent model."""
 
 import json
+import random
 import struct
 import textwrap
 from collections import Counter
@@ -9,6 +10,9 @@ import can
 import pytest
 
 from canseal.decode import backlog, live
+from canseal.engine import streams
+from canseal.model.ciphers import catalogue
+from canseal.model.spec import Key, Spec
 from support import tool
 from support.traffic import EPOCH, Sender, candump, write_network
 from support.whole_model import WholeSender
@@ -184,6 +188,26 @@ def test_a_lost_frame_costs_only_its_own_message(decode, length, lost):
     assert result.column("status") == whole + damaged + whole
     assert delivered(result) == payloads(sender, 0, 2)
     assert "; 1 lost" in result.stdout
+
+
+@pytest.mark.parametrize("length", [8, 12, 24])
+def test_damaged_traffic_gives_what_the_library_delivers_and_each_ok_has_its_body(decode, length):
+    key, spec = (
+        Key(catalogue()["ascon-aead128"], DETACHED.key),
+        Spec(0x123, length=length, seal_id=0x124),
+    )
+    chance, frames = random.Random(length), []
+    for counter in range(200):
+        for frame in streams.seal(key, spec, counter, chance.randbytes(length)):
+            junk = frame._replace(data=chance.randbytes(len(frame.data)))
+            frames += chance.choices([[frame], [], [frame, frame], [junk, frame]], [20, 1, 1, 1])[0]
+    opener = streams.Opener(key, spec, 0)
+    opened = [opener.open(each.data, len(each.data), can_id=each.can_id)[1] for each in frames]
+    result = decode(list(map(str, frames)), "--counter", 0, stream=DETACHED.options)
+    assert 100 < sum(map(bool, opened)) < 200
+    assert result.column("payload") == [each.hex().upper() for each in opened]
+    bodies = Counter(row["counter"] for row in result.rows if row["status"] == "body-ok")
+    assert bodies == {str(counter): spec.frames - 1 for counter, _ in delivered(result)}
 
 
 def test_a_log_may_begin_and_end_inside_a_message(decode):
