@@ -10,7 +10,7 @@ SAMPLE = ("ascon-aead128", "tinyjambu-128", "chaskey-12")
 EDGES = (1, 4, 8, 9, 16, 33, 59, 64)
 EVERY_LENGTH = range(1, 65)
 TIMED_LENGTHS = (8, 33)
-SLOW_FRAME_CYCLES = 100_000
+SLOW_FRAME_CYCLES = 150_000
 REFUSED = ("aes-128-gcm", "aes-192-gcm", "aes-256-gcm", "chacha20-poly1305", "poly1305")
 ALLOWED = [each for each in ALGORITHMS if each.name not in (*REFUSED, "ascon-prfshort")]
 

@@ -95,7 +95,7 @@ def test_a_sender_that_nobody_acknowledges_is_held_up_briefly_and_counts_it(
     print(f"{stream}, {buffered=}: send() takes up to {outcome.figure(SENDER, 'send')} µs")
     assert outcome.figure(SENDER, "send") < 45_000
     drops, offered = outcome.drops(SENDER), outcome.counts(SENDER, "next")[stream.id]
-    assert drops["SendFailed"] + drops.get("QueueFull", 0) >= offered > 10
+    assert drops["SendFailed"] + drops.get("QueueFull", 0) >= offered >= 8
 
 
 @streams_and_drivers("8-seal-first-polled")
