@@ -83,8 +83,8 @@ class _Bus:
             message = self._messages[index]
             arrivals = arrivals_of(message, spells.get(message.sender) or 0)
             flows.append(Flow(rank, durations, arrivals, queued=message.sender in self._nodes))
-        for node in (each for each in self._nodes.values() if each.sends):
-            arrivals = sync_arrivals(node.sends, spells[node.name] or 0)
+        for node in (each for each in self._nodes.values() if each.syncs):
+            arrivals = sync_arrivals(node.syncs, spells[node.name] or 0)
             flows.append(Flow(self._sync.rank, self._sync_durations, arrivals, queued=True))
         return flows
 

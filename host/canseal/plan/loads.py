@@ -51,4 +51,4 @@ def in_single_fd_frames(messages: Sequence[Message], rates: Rates) -> BusLoad:
 
 
 def _syncs_per_second(messages: Sequence[Message]) -> float:
-    return sum(each.secured for each in messages) * 1000 / frames.SYNC_MILLIS
+    return sum(each.has_syncs for each in messages) * 1000 / frames.SYNC_MILLIS

@@ -26,6 +26,7 @@ class NodeLoad:
     name: str
     sends: int
     receives: int
+    syncs: int
     work: Work | None
     waits: bool
     ram_bytes: int | None
@@ -92,6 +93,7 @@ def _load(name: str, streams: Sequence[_Stream], costs: Costs) -> NodeLoad:
         name=name,
         sends=len(sent),
         receives=len(streams) - len(sent),
+        syncs=sum(each.message.has_syncs for each in sent),
         work=_work(name, streams, costs),
         waits=is_short_of_room or any(each.message.seal_outranks_body for each in sent),
         ram_bytes=None if None in sizes else sum(filter(None, sizes)),
@@ -107,7 +109,7 @@ def _work(name: str, streams: Sequence[_Stream], costs: Costs) -> Work | None:
         if times is None:
             return None
         sends = message.sender == name
-        if sends:
+        if sends and message.has_syncs:
             syncs.append(times.sync)
         if message.per_second:
             work[arrivals_of(message)] += round((times.seal if sends else times.open) * SECOND)

@@ -74,7 +74,7 @@ def topics(plan: Record) -> list[Topic]:
 
 
 def _bus(plan: Record) -> Iterator[Block]:
-    fast = f", CAN FD at {kilobits(plan['can_fd']['data_bitrate'])}"
+    fast = f", on a CAN FD bus at {kilobits(plan['can_fd']['data_bitrate'])}"
     buses = {"This plan": plan} | {
         f"{_LAYOUTS[each['layout']]}{fast if each['fd'] else ''}": each for each in plan["layouts"]
     }

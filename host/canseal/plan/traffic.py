@@ -71,6 +71,10 @@ class Message:
         return self.spec is not None
 
     @property
+    def has_syncs(self) -> bool:
+        return self.spec is not None and self.spec.suits_node
+
+    @property
     def fits_frame(self) -> bool:
         return self.length <= (FD_FRAME_BYTES if self.on_fd_bus else FRAME_BYTES)
 

@@ -1,9 +1,12 @@
 """`canseal plan` with detached seals, CAN FD and a network file."""
 
+from pathlib import Path
+
 import pytest
 
-from canseal import network
+from canseal import network, simulator
 from canseal.boards import BOARDS
+from canseal.firmware.project import Project
 from canseal.model.ciphers import catalogue
 from canseal.model.spec import Spec
 from canseal.plan import costs, whole_costs
@@ -198,6 +201,30 @@ def test_each_stream_of_a_network_file_has_its_own_settings(cart, described):
 )
 def test_a_network_file_must_suit_the_bus(cart, described, old, new, options, cause):
     assert cause in str(run(cart(), *described(old, new), *options.split()).exception)
+
+
+def test_secoc_without_freshness_has_no_syncs(cart, described):
+    cells = NETWORK[NETWORK.index('\n[[stream]]\nname = "Cells"') :]
+    found = planned(
+        cart(), *described(cells, 'profile = "secoc-2"\ndata_id = 1\naccept_replays = true')
+    )
+    assert found["bus_load_secured"] - found["bus_load_plain"] == pytest.approx(20 * 30 / 250_000)
+    assert [each["cipher"] for each in found["ciphers"] if each["cpu_load"]] == ["aes-128-cmac"]
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("board", ["uno", "mega"])
+def test_the_cycles_of_whole_messages_are_the_firmwares(board):
+    board = BOARDS[board]
+    image = Project(board, Path(__file__).parent / "sketches" / "WholeCycles").build()
+    lines = [line.text.split() for line in simulator.run([simulator.Node(board, image)], 0.2)]
+    assert len(lines) == 5
+    for name, mode, layout, length, *cycles in lines:
+        seal_id, fd = None if layout == "inline" else 1, layout != "detached"
+        spec = Spec(0, length=int(length), mode=mode, seal_id=seal_id, fd=fd)
+        times = costs.shipped(board).times(catalogue()[name], spec, mode)
+        for seconds, measured in zip(times, cycles, strict=False):
+            assert 0.95 < seconds * 16e6 / int(measured) < 1.25, (name, layout)
 
 
 def test_other_boards_scale_the_unos_whole_messages(cart, own_results):
