@@ -105,6 +105,22 @@ CANSEAL_INLINE void encrypt() {
   cipher.encrypt(state, plaintext, plaintext, shape.payloadBytes, tag, shape.tagBytes);
 }
 
+template <class Any>
+CANSEAL_INLINE auto encryptInTwo(const Any& any, int /*preferred*/)
+    -> decltype(any.finishTag(state, tag, 0)) {
+  if (shape.payloadBytes != 0) {
+    any.encryptBody(state, plaintext, plaintext, shape.payloadBytes);
+    any.finishTag(state, tag, shape.tagBytes);
+  }
+}
+
+template <class Any>
+void encryptInTwo(const Any& /*any*/, long /*otherwise*/) {}
+
+void encryptBodyAndTag() {
+  encryptInTwo(cipher, 0);
+}
+
 // In one function, a step can leave a secret in a register that the next step pushes.
 void allSteps() {
   setKey();
@@ -114,8 +130,14 @@ void allSteps() {
   encrypt();
 }
 
-const Step kSteps[] = {{"setKey", setKey}, {"prepare", prepare}, {"decrypt", decrypt},
-                       {nullptr, prepare}, {"encrypt", encrypt}, {"all", allSteps}};
+const Step kSteps[] = {{"setKey", setKey},
+                       {"prepare", prepare},
+                       {"decrypt", decrypt},
+                       {nullptr, prepare},
+                       {"encrypt", encrypt},
+                       {nullptr, prepare},
+                       {"bodyAndTag", encryptBodyAndTag},
+                       {"all", allSteps}};
 #endif
 
 // Runs the steps under a new key, and watches the last.

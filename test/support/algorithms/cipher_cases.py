@@ -20,7 +20,7 @@ SHAPES = {"frame": (6, 4, 3), "auth": (10, 0, 3), "16": (0, 16, None), "128": (0
 class CipherCases(Cases):
     QUICK_FRAME_CYCLES = 60_000
     INTERRUPTS_PER_JOB = 10
-    STACK_STEPS = ("setKey", "prepare", "decrypt", "encrypt", "all")
+    STACK_STEPS = ("setKey", "prepare", "decrypt", "encrypt", "bodyAndTag", "all")
     STACK_SHAPES = 4
 
     def message(self, source, associated: int, payload: int, tag: int | None) -> Message:

@@ -75,7 +75,9 @@ class Aead : public CipherSizes<KeyBytes, kNonceBytes, 8> {
     finish<Decrypting>(Core(), state, in, out, length, tag, tagLength);
   }
 
-  void encryptBody(State& state, const uint8_t* in, uint8_t* out, size_t length) const {
+  // Inlined, it would leave a byte of the state in a register that finishTag() saves on the stack.
+  __attribute__((noinline)) void encryptBody(State& state, const uint8_t* in, uint8_t* out,
+                                             size_t length) const {
     for (; length > kWordBytes; length -= kWordBytes, in += kWordBytes, out += kWordBytes) {
       cryptWord(state, in, out, kWordBytes, Encrypting);
       permute(state, {kPayloadFrame, kLongPasses});
