@@ -54,6 +54,15 @@ def test_a_refused_message_leaves_neither_its_right_tag_nor_its_plaintext(algori
     assert values == {case: [0] for case in cases + ["secoc"] * algorithm.family.is_mac}
 
 
+def test_secocs_general_frames_take_the_same_cycles_for_any_secret(tmp_path):
+    (family,) = (each for each in FAMILIES if each.name == "aes_cmac")
+    values = reported("secoc_cycles.cpp", family, "uno", tmp_path)
+    assert len(values) == 9
+    for call, cycles in values.items():
+        assert cycles == [cycles[0]] * 6, call
+        assert cycles[0] != 0, f"{call} gave another status"
+
+
 @pytest.mark.parametrize("family", [each for each in FAMILIES if not each.is_mac], ids=str)
 def test_a_payload_that_was_not_announced_still_gets_a_fresh_keystream(family, tmp_path):
     values = reported("unannounced_payload.cpp", family, "uno", tmp_path)

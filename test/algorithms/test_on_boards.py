@@ -81,7 +81,8 @@ def test_stays_in_budget(algorithm, cases):
     assert {name: pair for name, pair in figures.items() if pair[0] > pair[1]} == {}
 
 
-def test_a_sender_and_a_receiver_sketch_fit_the_uno(algorithm, cases):
+def assert_a_sender_and_a_receiver_sketch_fit_the_uno(algorithm):
+    cases = cases_of(algorithm)
     if algorithm.name not in catalogue():
         pytest.skip("the sketches take only what the catalogue lists")
     run = run_on("uno", algorithm)
@@ -93,3 +94,15 @@ def test_a_sender_and_a_receiver_sketch_fit_the_uno(algorithm, cases):
     print(f"{algorithm}: sender {sender}, receiver {receiver}, stack {stack}")
     assert max(sender.flash, receiver.flash) <= sizes.UNO_FLASH_BYTES
     assert max(sender.ram - run.facts.state_bytes, receiver.ram) + stack <= sizes.UNO_RAM_BYTES
+
+
+# The first needs the most flash, and the others the most RAM.
+@pytest.mark.parametrize("name", ["schwaemm-256-256", "romulus-t", "aes-256-gcm"])
+def test_the_largest_algorithms_sketches_fit_the_uno(name):
+    (largest,) = (each for each in ALGORITHMS if each.name == name)
+    assert_a_sender_and_a_receiver_sketch_fit_the_uno(largest)
+
+
+@pytest.mark.sweep
+def test_a_sender_and_a_receiver_sketch_fit_the_uno(algorithm):
+    assert_a_sender_and_a_receiver_sketch_fit_the_uno(algorithm)
