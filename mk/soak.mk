@@ -2,7 +2,7 @@
 
 # The names in test/library/soak/*_subject.h. `make soak-Macs` runs one.
 WHOLE_SUBJECTS := Seals Fd
-SOAK_SUBJECTS := Ciphers Tags Macs Secoc $(WHOLE_SUBJECTS)
+SOAK_SUBJECTS := Ciphers Tags Macs Secoc Profile3 $(WHOLE_SUBJECTS)
 SOAK_FRAMES ?= 10000000
 SOAK_CUTS ?= 100000
 SOAK_SEED ?= 1
@@ -29,8 +29,8 @@ build/soak/Paces: test/library/soak/paces.cpp $(filter-out %/sketches.cpp,$(TIME
 .PHONY: soak soak-quick $(SOAK_SUBJECTS:%=soak-%) $(SOAK_SUBJECTS:%=soak-quick-%)
 .PHONY: soak-Paces soak-quick-Paces
 soak: $(SOAK_SUBJECTS:%=soak-%) soak-Paces
-# Fd's nodes have Seals' streams too.
-soak-quick: $(filter-out %-Seals,$(SOAK_SUBJECTS:%=soak-quick-%)) soak-quick-Paces
+# Fd's nodes have Seals' streams too, and run the node's code that Profile3 does.
+soak-quick: $(filter-out %-Seals %-Profile3,$(SOAK_SUBJECTS:%=soak-quick-%)) soak-quick-Paces
 
 $(SOAK_SUBJECTS:%=soak-%): soak-%: build/soak/%
 	$< $(SOAK_FRAMES) $(SOAK_CUTS) $(SOAK_SEED)

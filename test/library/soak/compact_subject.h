@@ -1,4 +1,4 @@
-// Nodes whose streams have the compact layout, or SecOC's first profile.
+// Nodes whose streams have the compact layout, or SecOC's profile 1 or 3.
 #pragma once
 
 #include <cstring>
@@ -23,21 +23,43 @@ using Tags = LongTags<SpyCipher>;
 using Macs = LongTags<SpyMac>;
 using Secoc = SecOc<SpyMac>;
 
+// A board names one type for its node and its streams, so this is both the key's and the layout.
+struct Profile3 : Secoc, SecOcPdu<Secoc, 4> {};
+
+}  // namespace soak
+
+template <>
+struct canseal::detail::Keyed<soak::Profile3> : Keyed<soak::Secoc> {};
+
+template <>
+inline auto canseal::test::BasicBoard<soak::Profile3>::settingsOf(const Stream& stream) {
+  const StreamSpec& spec = stream.spec;
+  return SecOcPduSpec(spec.id, dataIdOf(spec.id), spec.length, secOcProfile3());
+}
+
+namespace soak {
+
 using Subject = SOAK_SUBJECT;
 using Board = BasicBoard<Subject>;
 using WireFrame = Frame;
 
-constexpr bool kSecOc = std::is_same_v<Subject, Secoc>;
+constexpr bool kProfile3 = std::is_same_v<Subject, Profile3>;
+constexpr bool kSecOc = std::is_same_v<Subject, Secoc> || kProfile3;
+constexpr bool kShortWindow = kProfile3;  // of 16 counters
 constexpr uint32_t kCalmSendMillis = 8;
 constexpr int kBlindGuesses = 100'000;  // enough for a full run to meet a few lucky ones
-constexpr Event kGuesses = {&Tally::guesses, "24-bit tags tried on frames that no sender sealed"};
+constexpr Event kGuesses =
+    kProfile3 ? Event(&Tally::guessesOf28Bits, "28-bit tags tried on frames that no sender sealed")
+              : Event(&Tally::guesses, "24-bit tags tried on frames that no sender sealed");
 
 inline Stream anyStream(const CanId& id, uint16_t channel, Dice& dice) {
-  const size_t tagBytes = detail::LongestTag<Subject>::kValue == 3 ? 3 : 3 + dice.below(4);
+  const size_t tagBytes =
+      kSecOc || detail::LongestTag<Subject>::kValue == 3 ? 3 : 3 + dice.below(4);
   const uint32_t body = 7 - tagBytes;
   const uint32_t longest = kSecOc ? body : 2 * body;
   const size_t length = dice.oneIn(2) ? dice.among({body, longest}) : 1 + dice.below(longest);
-  const Mode mode = IsMac<Subject>::kValue ? Mode::Auth : static_cast<Mode>(dice.below(3));
+  const Mode mode =
+      kSecOc || IsMac<Subject>::kValue ? Mode::Auth : static_cast<Mode>(dice.below(3));
   return {StreamSpec(id, length, mode, tagBytes), channel};
 }
 
@@ -80,6 +102,16 @@ inline std::vector<Frame> forgery(const Stream& stream, Dice& dice) {
 // A receiver has worked out the tag for a frame that no sender sealed.
 inline void judgeGuess(const Frame& frame, const Block& nonce, const uint8_t* rightTag,
                        Tally& tally) {
+  if (kProfile3) {
+    const auto word = [](const uint8_t* at) {
+      return uint32_t{at[0]} << 24 | at[1] << 16 | at[2] << 8 | at[3];
+    };
+    ++tally.guessesOf28Bits;
+    if (word(frame.data + frame.dlc - 4) << 4 == word(rightTag) >> 4 << 4) {
+      throw LuckyGuess();
+    }
+    return;
+  }
   const uint8_t tagBytes = 3 + nonce[4] / 16;
   tally.guesses += tagBytes == 3 ? 1 : 0;  // the others add under 1% to the expected luck
   if (std::equal(rightTag, rightTag + tagBytes, frame.data + tagPlace(frame.dlc, tagBytes))) {

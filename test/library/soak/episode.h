@@ -139,6 +139,9 @@ class Episode {
       if (!site.running()) {
         site.start(0);
       }
+      if (kShortWindow && site.board.role == NodeRole::ListenOnly && site.running()) {
+        site.board.node->setGuessInterval(0);  // or the window may pass while it waits for a guess
+      }
     }
     std::vector<std::vector<int64_t>> firstNew(UINT8_MAX + 1);
     for (const Site& site : sites_) {

@@ -25,7 +25,8 @@ inline bool report(const Tally& tally, const Events& events) {
     passed = passed && count != 0;
   }
 
-  const double expected = static_cast<double>(tally.guesses) / (1 << 24);
+  const double expected =
+      static_cast<double>(16 * tally.guesses + tally.guessesOf28Bits) / (1 << 28);
   std::cout << std::setw(10) << tally.luckyGuesses
             << "  forgeries accepted, by the right tag; chance gives " << std::setprecision(2)
             << expected << "\n";

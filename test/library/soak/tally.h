@@ -16,7 +16,7 @@ struct Tally {
   uint64_t slowPasses = 0, unevenPasses = 0, sleeps = 0;
   uint64_t lateStreams = 0, goneStreams = 0, absences = 0, losslessMessages = 0;
   uint64_t slowestPacedMillis = 0;
-  uint64_t guesses = 0, longGuesses = 0, luckyGuesses = 0;
+  uint64_t guesses = 0, guessesOf28Bits = 0, longGuesses = 0, luckyGuesses = 0;
 };
 
 // A run in which one of its events stays 0 has not tested what it claims, and fails.

@@ -19,6 +19,7 @@ using Stream = WholeStream;
 using Streams = std::vector<Stream>;
 
 constexpr bool kFd = std::is_same_v<WireFrame, Fd>;
+constexpr bool kShortWindow = false;
 constexpr uint32_t kCalmSendMillis = 24;  // a message may have nine frames
 constexpr int kBlindGuesses = 2000;
 constexpr Event kGuesses = {&Tally::longGuesses,
