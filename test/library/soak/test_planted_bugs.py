@@ -56,7 +56,12 @@ PLAIN_BUGS = {
         "return ",
         "node/recovery_test.cpp",
     ),
-    "a failed guess is free": ("G5", "guesses -= guessCost;", "", "node/guess_limit_test.cpp"),
+    "a failed guess is free": (
+        "G5",
+        "guesses -= guessCost;\n      askForSync",
+        "askForSync",
+        "node/guess_limit_test.cpp",
+    ),
     "a quarter of the ring is used": ("G6", "] % kPairs *", "] % 4 *", "store/wear_test.cpp"),
 }
 
