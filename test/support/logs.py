@@ -72,6 +72,9 @@ class Batch:
     encrypt_us: float = 1000.0625
     decrypt_us: float = 1100.125
     overall_us: float = 2500.5
+    framing: tuple[
+        object, ...
+    ] = ()  # layout, tag_bytes and data_bitrate, as far as they are logged
 
     def but(self, **changes: object) -> "Batch":
         return replace(self, **changes)
@@ -113,6 +116,7 @@ class Batch:
             "f_cpu": 16_000_000,
             "cipher": self.cipher,
             "bitrate": self.bitrate,
+            **dict(zip(("layout", "tag_bytes", "data_bitrate"), self.framing, strict=False)),
         }
         header = {
             "version": "0.1.0",
