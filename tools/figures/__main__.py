@@ -8,7 +8,7 @@ import click
 from canseal.errors import CanSealError
 from figures import ROOT, benchmark, data, node_sizes, object_sizes, pages, recorded
 
-_PARTS = ("unos", "pc", "nodes", "objects", "tests")
+_PARTS = ("unos", "layouts", "rates", "pc", "nodes", "objects", "tests")
 
 
 @click.command()
@@ -22,6 +22,8 @@ def main(parts: tuple[str, ...], study: Path | None) -> None:
     """Measure the PARTS, or all of them, and write the pages. `pages` measures nothing."""
     measures: dict[str, Callable[[], data.Part]] = {
         "unos": lambda: benchmark.measure_unos(study),
+        "layouts": benchmark.measure_layouts,
+        "rates": recorded.measure_rates,
         "pc": benchmark.measure_pc,
         "nodes": node_sizes.measure,
         "objects": object_sizes.measure,

@@ -9,7 +9,7 @@ from pathlib import Path
 from canseal.errors import CanSealError
 from canseal.model.ciphers import catalogue
 from figures import WORK
-from figures.data import Part
+from figures.data import Part, Record
 
 UNO_MHZ = 16
 _CONDITIONS = {
@@ -20,6 +20,20 @@ _CONDITIONS = {
     "payload_bytes": "4",
     "driver": "canseal",
     "implementation": "canseal",
+    "layout": "compact",
+    "tag_bytes": "3",
+}
+LEADING = ("ascon-aead128", "schwaemm-128-128", "tinyjambu-128", "grain-128aead", "chaskey-12")
+_ON_LEADING = f"--cipher {','.join(LEADING)}"
+_EIGHT, _SIXTY_FOUR = (f"--payload {bytes(range(0x30, 0x30 + n)).hex()}" for n in (8, 64))
+_LAYOUT_OPTIONS = {
+    "compact-8": f"--layout compact {_EIGHT} {_ON_LEADING}",
+    "detached-8": f"--layout detached {_EIGHT} {_ON_LEADING}",
+    "detached-64": f"--layout detached {_SIXTY_FOUR} {_ON_LEADING}",
+    "inline-8": f"--fd {_EIGHT} {_ON_LEADING}",
+    "fd-detached-64": f"--fd --layout detached {_SIXTY_FOUR} {_ON_LEADING}",
+    "tag-4": "--tag-bytes 4 --cipher ascon-aead128,aes-128-cmac",
+    **{f"secoc-{number}": f"--profile secoc-{number}" for number in (1, 2, 3)},
 }
 
 
@@ -38,14 +52,9 @@ def read_unos(results: Path) -> Part:
     algorithms = catalogue()
     for row in _rows(results / "summary.csv"):
         usual = _CONDITIONS | {"mode": algorithms[row["cipher"]].modes[0]}
-        if row["skipped_reason"] or any(row[name] != value for name, value in usual.items()):
-            continue
-        if row["verified"] != row["frames"]:
-            raise CanSealError(f"{results}: not every frame of {row['cipher']} has verified")
-        part[row["cipher"]]["prepared" if row["precompute"] == "on" else "whole"] = {
-            "cycles": _slower_in_cycles(row["encrypt_mean_us"], row["decrypt_mean_us"]),
-            "overall_us": round(float(row["overall_mean_us"])),
-        }
+        fits = all(row.get(name, value) == value for name, value in usual.items())
+        if fits and not row["skipped_reason"]:
+            part[row["cipher"]] |= _times(row, results)
     for row in _rows(results / "memory.csv"):
         cycles = _slower_in_cycles(row["encrypt_us"], row["decrypt_us"])
         part[row["cipher"]][f"memory_{row['bytes']}"] = cycles
@@ -55,6 +64,27 @@ def read_unos(results: Path) -> Part:
         columns = "cycles set_key_cycles stack_bytes flash_bytes"
         part[row["cipher"]][f"memory_{row['bytes']}"] = _numbers(row, columns)
     return {name: part[name] for name in algorithms if name in part}
+
+
+def measure_layouts() -> Part:
+    """By the case and the algorithm, as in `detached-8/chaskey-12`."""
+    part: Part = defaultdict(dict)
+    for case, options in _LAYOUT_OPTIONS.items():
+        results = _bench(case, "--sim", "--precompute", "off,on", "--runs", "50", *options.split())
+        rows = sorted(_rows(results / "summary.csv"), key=lambda row: row["cipher"])
+        for row in rows:
+            part[f"{case}/{row['cipher']}"] |= _times(row, results)
+    return part
+
+
+def _times(row: dict[str, str], results: Path) -> Record:
+    if row["verified"] != row["frames"]:
+        raise CanSealError(f"{results}: not every frame of {row['cipher']} has verified")
+    times = {
+        "cycles": _slower_in_cycles(row["encrypt_mean_us"], row["decrypt_mean_us"]),
+        "overall_us": round(float(row["overall_mean_us"])),
+    }
+    return {"prepared" if row["precompute"] == "on" else "whole": times}
 
 
 def measure_pc() -> Part:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from canseal.errors import CanSealError
 from canseal.model.ciphers import catalogue
+from canseal.model.protocol import SECOC_CIPHER
 from figures.benchmark import UNO_MHZ
 from figures.data import Part, Record
-from figures.markdown import Cell, table
+from figures.markdown import table
 
 _STANDARDS = {
     "AsconAead128": "NIST SP 800-232",
@@ -18,9 +19,9 @@ _STANDARDS = {
 _CYCLES_TEST = "cycles_stay_in_budget_and_depend_on_no_secret"
 
 
-def tables(unos: Part, nodes: Part, tests: Part) -> dict[str, str]:
+def tables(unos: Part, layouts: Part, nodes: Part, tests: Part) -> dict[str, str]:
     return {
-        "candidates": _candidates(unos, nodes, tests),
+        "candidates": _candidates(unos, layouts, nodes),
         "longer-tags": _longer_tags(tests),
         "node-sizes": _node_sizes(tests),
         "node-stack": str(_one(tests, "peak_stack")["stack"]),
@@ -47,7 +48,7 @@ def _one(tests: Part, start: str, parameters: str = "") -> Record:
     return cases[parameters]
 
 
-def _candidates(unos: Part, nodes: Part, tests: Part) -> str:
+def _candidates(unos: Part, layouts: Part, nodes: Part) -> str:
     by_class = {each.cpp_class: each for each in catalogue().values()}
     rows = []
     for written, size in nodes.items():
@@ -55,13 +56,10 @@ def _candidates(unos: Part, nodes: Part, tests: Part) -> str:
         algorithm = by_class.get(cpp_class)
         if written in by_class:
             timed = unos[by_class[written].name]
-            delay: Cell = timed["prepared"]["overall_us"] / 1000
-            cycles = timed["whole"]["cycles"]
         else:
-            case = f"{algorithm.name}/4" if algorithm else "secoc-1/3"
-            delay, cycles = "not timed", max(_one(tests, _CYCLES_TEST, case)["seal_reject_accept"])
+            timed = layouts[f"tag-4/{algorithm.name}" if algorithm else f"secoc-1/{SECOC_CIPHER}"]
         secret = "yes" if algorithm and algorithm.encrypts else "no"
-        times = (delay, cycles / UNO_MHZ / 1000)
+        times = (timed["prepared"]["overall_us"] / 1000, timed["whole"]["cycles"] / UNO_MHZ / 1000)
         rows.append((f"`{written}`", secret, _STANDARDS.get(cpp_class, ""), *times, *size.values()))
     heading = "`Node<...>` | secret | algorithm from | delay, ms | CPU at each end, ms a frame"
     return table(f"{heading} | flash | RAM", rows)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from canseal.errors import CanSealError
-from figures import ROOT, benchmark_tables, chart, node_tables, source_tables
+from figures import ROOT, benchmark_tables, chart, layout_tables, node_tables, source_tables
 from figures.data import Figures
 
 _MARKED = re.compile(r"(<!-- figures: (.*?) -->).*?<!-- end -->", re.DOTALL)
@@ -15,7 +15,10 @@ def outdated(figures: Figures, root: Path = ROOT) -> dict[Path, str]:
     contents = {
         **source_tables.tables(figures["objects"]),
         **benchmark_tables.tables(figures["unos"], figures["pc"]),
-        **node_tables.tables(figures["unos"], figures["nodes"], figures["tests"]),
+        **layout_tables.tables(figures["layouts"], figures["rates"]),
+        **node_tables.tables(
+            figures["unos"], figures["layouts"], figures["nodes"], figures["tests"]
+        ),
     }
     pages = [root / "README.md", *sorted((root / "docs").rglob("*.md"))]
     texts = {page: page.read_text(encoding="utf-8") for page in pages}

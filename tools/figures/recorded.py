@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree
 
 from canseal.errors import CanSealError
@@ -27,12 +28,21 @@ _TESTS = {
 
 
 def measure() -> Part:
+    return _run(_TESTS)
+
+
+def measure_rates() -> Part:
+    """A search for each rate, which takes too long for `make test`."""
+    return _run({"test_throughput.py": ("highest_rate",)})
+
+
+def _run(tests: Mapping[str, Sequence[str]]) -> Part:
     """By the test's name, with its parameters and without `test_`."""
     report = WORK / "tests.xml"
     WORK.mkdir(parents=True, exist_ok=True)
-    words = " or ".join(word for words in _TESTS.values() for word in words)
+    words = " or ".join(word for words in tests.values() for word in words)
     command = [sys.executable, "-m", "pytest", "-q", "-k", words, f"--junitxml={report}"]
-    command += ["-o", "junit_family=xunit1", *(f"test/firmware/{file}" for file in _TESTS)]
+    command += ["-o", "junit_family=xunit1", *(f"test/firmware/{file}" for file in tests)]
     if subprocess.run(command, cwd=ROOT, check=False).returncode != 0:
         raise CanSealError("a test that records figures has failed")
     return {
