@@ -147,6 +147,8 @@ struct Inline : Whole<Algorithm, canseal::FdInline<Algorithm, atMost(canseal::kM
   static constexpr uint8_t kTagBytes = tagBytesOr(canseal::kDefaultInlineTagBytes);
   static constexpr uint8_t kLongest = atMost(canseal::kMaxFdFrameBytes - 1 - kTagBytes);
 
+  using Frame = canseal::FdFrame;
+
   static constexpr const char* name() { return "inline"; }
 
   using Spec = canseal::InlineSpec;
@@ -219,5 +221,8 @@ using Layout = layouts::BENCH_LAYOUT<Cipher>;
 #else
 using Layout = layouts::Study<Cipher>;
 #endif
+
+static_assert(sizeof(Layout::Frame) == sizeof(layouts::BusFrame),
+              "The layout Inline needs -DBENCH_FD, and only it, Detached and SecOC can have that.");
 
 }  // namespace bench

@@ -42,11 +42,12 @@ class Panel:
 
 @dataclass(frozen=True)
 class Section:
-    """One pair of boards, simulated or real, with its runs side by side."""
+    """One pair of boards, simulated or real, in one layout, with its runs side by side."""
 
     source: str
     board: str
     title: str
+    layout: str  # empty for the study's frame
     panels: Sequence[Panel]
 
 
@@ -54,7 +55,9 @@ def arrange(setups: Sequence[Setup]) -> list[Section]:
     groups = defaultdict(list)
     for setup in setups:
         if setup.summaries:
-            groups[setup.source, setup.board, setup.boards_title].append(setup)
+            groups[
+                setup.source, setup.board, setup.boards_title, " ".join(setup.framing_words)
+            ].append(setup)
     return [
         Section(*key, [panel for prepared in (False, True) if (panel := _panel(group, prepared))])
         for key, group in groups.items()

@@ -26,9 +26,7 @@ from canseal.study.results.model import Results
 def all_topics(runs: Mapping[str, Results], setups: Sequence[Setup]) -> list[Topic]:
     ciphers = [setup.only(macs=False) for setup in setups]
     return [
-        latency.topic(ciphers),
-        layouts.topic(setups),
-        *(module.topic(ciphers) for module in (ranking, modes, memory)),
+        *(module.topic(ciphers) for module in (latency, layouts, ranking, modes, memory)),
         memory.factors_topic(ciphers),
         *(module.topic(ciphers) for module in (bitrate, size, peers, paper)),
         macs.topic([setup.only(macs=True) for setup in setups]),

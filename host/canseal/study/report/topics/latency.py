@@ -32,7 +32,7 @@ _MOST_ON_ANY_SCALE = 8
 
 def topic(setups: Sequence[Setup]) -> Topic:
     sections = arrange(setups)
-    names = slugs([f"{section.board}-{section.source}" for section in sections])
+    names = slugs([f"{section.board}-{section.source}-{section.layout}" for section in sections])
     blocks: list[Block] = [
         block for precompute in PRECOMPUTE for block in _side_by_side(setups, precompute)
     ]

@@ -6,13 +6,13 @@ from dataclasses import replace
 from canseal.page.blocks import Block, Topic
 from canseal.page.wording import sentences
 from canseal.study.report.study import Setup
-from canseal.study.report.topics import bitrate, latency, mac_memory, ranking, size
+from canseal.study.report.topics import bitrate, latency, layouts, mac_memory, ranking, size
 
 
 def topic(setups: Sequence[Setup]) -> Topic:
     """Of setups that hold only MACs."""
     in_memory = [block for setup in setups for block in mac_memory.board_blocks(setup)]
-    shared = (module.topic(setups) for module in (ranking, latency, bitrate, size))
+    shared = (module.topic(setups) for module in (ranking, latency, layouts, bitrate, size))
     return Topic(
         "macs",
         "MACs",
