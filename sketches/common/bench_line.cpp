@@ -130,8 +130,8 @@ void logStatus(canseal::Status status) {
   logError(canseal::statusName(status), adviceOn(status));
 }
 
-#ifdef BENCH_THEIRS
-// Another library's cipher leaves an Uno no room for the 2 KB of advice.
+#if defined(BENCH_THEIRS) || (defined(BENCH_FD) && defined(ARDUINO_AVR_UNO))
+// Another library's cipher, or the CAN FD driver, leaves an Uno no room for the 2 KB of advice.
 Text adviceOn(canseal::Status /*status*/) {
   return F("see the statuses in docs/reference/library.md");
 }

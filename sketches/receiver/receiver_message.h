@@ -64,8 +64,9 @@ class Arrival {
   // Not every layout has a counter byte, so a rejected message is taken for the next one.
   static uint32_t claimedRun(uint64_t /*firstCounter*/, uint32_t lastRun) { return lastRun + 1; }
 
-  // The frames' bytes, one frame after the other.
-  void addData(Line& line) const {
+  // The frames' bytes, one frame after the other. On its own, so that they are not on the stack
+  // while a cipher is.
+  CANSEAL_OUTLINE void addData(Line& line) const {
     uint8_t bytes[kMostFrames * sizeof frames_[0].data];
     uint8_t filled = 0;
     for (const Layout::Frame* frame = frames_; frame != frames_ + count_; ++frame) {

@@ -111,7 +111,7 @@ def command(
         cipher_names = [SECOC_CIPHER]
     every_cipher = not {"all", "aead"}.isdisjoint(cipher_names)
     ciphers = stack.select(values.ciphers_named(cipher_names), skip_missing=every_cipher)
-    ciphers = allowed_ciphers(layout, ciphers, cipher_names)
+    ciphers = allowed_ciphers(layout, board, ciphers, cipher_names)
     if memory and implementation != OURS:
         raise CanSealError(f"--memory measures CanSeal's own ciphers, not {implementation}'s")
     _check_key(plan.key, ciphers)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import click
 
+from canseal.boards import Board
 from canseal.common.text import counted
 from canseal.errors import CanSealError
 from canseal.model.ciphers import Cipher
@@ -88,10 +89,10 @@ class LayoutOptions:
 
 
 def allowed_ciphers(
-    layout: BenchLayout, ciphers: Sequence[Cipher], names: Sequence[str]
+    layout: BenchLayout, board: Board, ciphers: Sequence[Cipher], names: Sequence[str]
 ) -> list[Cipher]:
     """One that the layout refuses is an error if it was named. Of a group, it is left out."""
-    refusals = {each: why for each in ciphers if (why := layout.why_refused(each))}
+    refusals = {each: why for each in ciphers if (why := layout.why_refused(each, board))}
     for cipher, why in refusals.items():
         if cipher.name in names or len(refusals) == len(ciphers):
             raise CanSealError(why)

@@ -73,15 +73,16 @@ def test_a_detached_seal_meets_its_targets(tmp_path):
                 ("--layout detached --mode aead,auth", b"1"),
                 ("--layout detached --mode aead,auth", LONGEST[:9]),
                 ("--layout detached --bitrate 1000000,20000", LONGEST),
-                ("--layout detached --bitrate 1000000 --cipher chaskey-12", LONGEST),
+                ("--layout detached --bitrate 1000000 --cipher aes-128-cmac", LONGEST),
                 ("--layout detached --board mega", EIGHT),
                 ("--fd --layout detached", LONGEST),
                 ("--fd --mode aead,auth --bitrate 125000 --data-bitrate 250000", EIGHT),
                 ("--fd --tag-bytes 4", LONGEST[:59]),
-                ("--fd --tag-bytes 16 --cipher chaskey-12", LONGEST[:20]),
+                ("--fd --tag-bytes 16 --cipher aes-128-cmac", LONGEST[:20]),
             )
         ),
     ],
+    ids=lambda value: len(value) if isinstance(value, bytes) else None,
 )
 def test_whole_messages_are_the_protocols(options, payload, tmp_path):
     for row in bench(tmp_path, *options.split(), *EVERY_FRAME, "--payload", payload.hex(), runs=2):
@@ -161,10 +162,12 @@ def test_capture_takes_the_layout_from_the_boards(boards, tmp_path):
 
 
 @pytest.mark.sweep
-def test_every_algorithm_that_may_have_a_seal_runs_on_an_uno(tmp_path):
-    options = ("--layout", "detached", "--payload", LONGEST.hex(), "--cipher", "all")
-    measured = {row["cipher"] for row in bench(tmp_path, *options, runs=1)}
+@pytest.mark.parametrize("bus", [(), ("--fd",)], ids=["classic", "fd"])
+def test_every_algorithm_that_may_have_a_seal_runs_on_an_uno(bus, tmp_path):
+    options = ("--layout", "detached", "--payload", LONGEST.hex(), "--cipher", "all", *bus)
+    measured = {row["cipher"] for row in bench(tmp_path, *options, runs=3)}
     assert set(catalogue()) - measured == {
         "ascon-prfshort",
+        "romulus-t",
         *(name for name, each in catalogue().items() if each.use.name == "BENCHMARK_ONLY"),
     }

@@ -46,6 +46,7 @@ def run(monkeypatch, tmp_path):
         ("--fd --tag-bytes 5", "4, 8, 12 or 16 bytes, not 5"),
         ("--fd --tag-bytes 16 --cipher tinyjambu-128", "a tag of 8 bytes, not 16"),
         ("--fd --payload " + "00" * 56, "1 to 55 bytes, not 56"),
+        ("--fd --cipher romulus-t", "too little RAM"),
         ("--fd --crystal 16", "--crystal is the MCP2515's"),
         ("--fd --bitrate 125000,500000 --data-bitrate 250000", "below --bitrate 500000"),
         ("--profile secoc-1 --layout detached", "--profile or --layout, not both"),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from canseal.boards import Board
 from canseal.errors import CanSealError
 from canseal.model.ciphers import NO_CIPHER, Cipher
 from canseal.model.protocol import AUTH_MODE, BODY_BYTES, MESSAGE_BYTES
@@ -13,6 +14,7 @@ from canseal.study.logs.framing import COMPACT, DETACHED, INLINE, STUDY_FRAMING,
 
 # Those of the sketches.
 _CAN_ID, _SEAL_ID, _SECOC_DATA_ID = 0x123, 0x124, 0x123
+_DEEPEST_STACK = "romulus-t"  # over 600 bytes, which no build can see
 
 
 @dataclass(frozen=True)
@@ -51,13 +53,17 @@ class BenchLayout:
             fd=self.framing.fd,
         )
 
-    def why_refused(self, cipher: Cipher) -> str | None:
+    def why_refused(self, cipher: Cipher, board: Board) -> str | None:
         if cipher == NO_CIPHER and not self.is_the_studys:
             return "none, the baseline, has only the study's single frame"
         try:
             self.spec(AUTH_MODE).check_cipher(cipher)
         except CanSealError as error:
             return str(error)
+        has_large_buffers = self.framing.fd or self.length > MESSAGE_BYTES
+        if cipher.name == _DEEPEST_STACK and board.name == "uno" and has_large_buffers:
+            room = f"CAN FD or a message of over {MESSAGE_BYTES} bytes"
+            return f"{cipher.name} leaves an Uno too little RAM for {room}: give --board mega"
         return None
 
     def flags(self) -> Sequence[str]:
