@@ -40,10 +40,9 @@ def _whole_messages(layouts: Part, rates: Part) -> str:
 
 
 def _other_frames(layouts: Part) -> str:
-    subjects = ((*subject.split("/"), timed) for subject, timed in layouts.items())
-    rows = (
-        (name, *_ONE_FRAME[case], *_times(timed))
-        for case, name, timed in subjects
-        if case in _ONE_FRAME
-    )
+    rows: list[tuple[Cell, ...]] = []
+    for subject, timed in layouts.items():
+        case, name = subject.split("/")
+        if case in _ONE_FRAME:
+            rows.append((name, *_ONE_FRAME[case], *_times(timed)))
     return table(f"algorithm | frame | bytes | {_TIMES}", rows)
