@@ -57,6 +57,7 @@ struct Usual {
   using Keyed = Algorithm;  // as in Key<Keyed>
   using Frame = canseal::Frame;
   static constexpr uint8_t kUsualPayloadBytes = 4;
+  static constexpr bool kOpensIntoBuffer = false;  // and not into a Message
 
   static constexpr bool has(canseal::Mode mode) {
     return kMayEncrypt || mode == canseal::Mode::Auth;
@@ -116,6 +117,7 @@ struct Whole : Usual<Algorithm> {
   using Sending = Remade<canseal::Sealer<Named>, Self>;
   using Receiving = Remade<canseal::Opener<Named>, Self>;
   using Sealing = OneByOne;
+  static constexpr bool kOpensIntoBuffer = true;
 
   static constexpr bool has(canseal::Mode mode) {
     return mode != canseal::Mode::NoAd && Usual<Algorithm>::has(mode);
@@ -187,6 +189,7 @@ struct SecOcPdu : Usual<Algorithm> {
   using Sending = canseal::Sealer<Named>;
   using Receiving = canseal::Opener<Named>;
   using Sealing = OneFrame;
+  static constexpr bool kOpensIntoBuffer = true;
 
   static constexpr const char* name() {
     return kProfile == 1 ? "secoc-1" : kProfile == 2 ? "secoc-2" : "secoc-3";

@@ -10,19 +10,22 @@
 
 namespace bench {
 
-struct LongMessage {
+struct Buffer {
   uint8_t data[Layout::kLongest];
 };
 
-template <bool kIsLong>
+template <bool kIsBuffer>
 struct Room {
-  using Type = LongMessage;
+  using Type = Buffer;
 };
 
 template <>
 struct Room<false> {
   using Type = canseal::Message;
 };
+
+// At a fixed address, like a sketch's own array, so that open() need not look for a null pointer.
+static Room<Layout::kOpensIntoBuffer>::Type opened;
 
 class Arrival {
  public:
@@ -44,7 +47,7 @@ class Arrival {
         }
       }
       stopwatch::restart();
-      status = open(opener, frame, message_);
+      status = open(opener, frame, opened);
       const uint32_t ticks = stopwatch::ticks();
       if (status == Status::Ok) {
         success.raise();
@@ -76,7 +79,7 @@ class Arrival {
     line.hex(F("data"), bytes, filled);
   }
 
-  void addPayload(Line& line) const { line.hex(F("payload"), message_.data, length_); }
+  void addPayload(Line& line) const { line.hex(F("payload"), opened.data, length_); }
 
  private:
   static constexpr uint8_t kMostFrames = Layout::framesFor(Layout::kLongest);
@@ -91,7 +94,6 @@ class Arrival {
   static uint8_t lengthOf(const canseal::Frame& frame) { return frame.dlc; }
   static uint8_t lengthOf(const canseal::FdFrame& frame) { return frame.length; }
 
-  // Up to 8 bytes come in a Message, as most sketches take them.
   template <class Opener>
   static CANSEAL_INLINE canseal::Status open(Opener& opener, const Layout::Frame& frame,
                                              canseal::Message& message) {
@@ -100,13 +102,12 @@ class Arrival {
 
   template <class Opener>
   static CANSEAL_INLINE canseal::Status open(Opener& opener, const Layout::Frame& frame,
-                                             LongMessage& message) {
+                                             Buffer& message) {
     return opener.open(frame, message.data, sizeof message.data);
   }
 
   uint8_t count_ = 0;
   uint8_t length_ = 0;
-  Room<(Layout::kLongest > canseal::kMaxMessageBytes)>::Type message_;
   Layout::Frame frames_[kMostFrames];
 };
 
