@@ -45,16 +45,6 @@ CANSEAL_INLINE void copyQuickly(Object& to, const Object& from) {
   copyQuickly<sizeof to>(&to, &from);
 }
 
-// As memcpy, and quicker where `length` is all of kUsual.
-template <uint8_t kUsual>
-CANSEAL_INLINE void copyBytes(uint8_t* out, const uint8_t* in, uint8_t length) {
-  if (length == kUsual) {
-    copyQuickly<kUsual>(out, in);
-  } else {
-    memcpy(out, in, length);
-  }
-}
-
 // *byte++. Left to itself, the compiler takes 6 cycles for this through the AVR's third pointer.
 CANSEAL_INLINE uint8_t readAndStep(const uint8_t*& byte) {
 #ifdef __AVR__
@@ -64,6 +54,19 @@ CANSEAL_INLINE uint8_t readAndStep(const uint8_t*& byte) {
 #else
   return *byte++;
 #endif
+}
+
+// As memcpy, and quicker where `length` is all of kUsual.
+template <uint8_t kUsual>
+CANSEAL_INLINE void copyBytes(uint8_t* out, const uint8_t* in, uint8_t length) {
+  if (length == kUsual) {
+    copyQuickly<kUsual>(out, in);
+  } else {
+    // A call of memcpy would make the caller save its registers in the usual case too.
+    for (; length != 0; --length) {
+      *out++ = readAndStep(in);
+    }
+  }
 }
 
 // Four bytes in the machine's own order, at any alignment and without a loop.

@@ -302,9 +302,12 @@ class Engine : public NodeState {
       }
     }
     mayBeDue = true;
-    holdsFrame = !routeFrame(*this, frame_);
+    holdsFrame = !route(frame_);
     return holdsFrame ? Status::NoFrame : Status::Ok;
   }
+
+  CANSEAL_INLINE bool route(const Frame& frame) { return routeFrame(*this, frame); }
+  CANSEAL_INLINE bool route(const FdFrame& frame) { return routeFdFrame(*this, frame); }
 
   bool prepareOne() {
     for (Link* link = links; link != nullptr; link = link->following) {

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "../base/inlining.h"
-#include "../base/secret.h"
 
 namespace canseal {
 
@@ -67,10 +66,6 @@ class BasicCounter {
       }
     }
     bytes_[0] = 1;
-  }
-
-  CANSEAL_INLINE bool equals(const BasicCounter& other) const {
-    return equalQuickly<sizeof bytes_>(bytes_, other.bytes_);
   }
 
   bool operator<(const BasicCounter& other) const {

@@ -8,8 +8,8 @@
 namespace canseal {
 namespace detail {
 
-// As for a classic frame. A stream of FD frames takes either kind, and all else only its own.
-inline bool routeFrame(NodeState& node, const FdFrame& frame) {
+// As routeFrame(). A stream of FD frames takes either kind, and all else only its own.
+inline bool routeFdFrame(NodeState& node, const FdFrame& frame) {
   const Part part = partOf(node, frame.id);
   Link* link = findLink(node, frame.id, part);
   if (link == nullptr && part == Part::Data) {

@@ -11,8 +11,13 @@
 namespace canseal {
 namespace detail {
 
+// The bases put small members before the cipher's state: an AVR reaches an object's start sooner.
+struct SealAddress {
+  CanId id;
+};
+
 template <class Named, class FrameType, uint8_t kBytes>
-class DetachedFormat : public WholeFormat<Named, FrameType, kBytes> {
+class DetachedFormat : SealAddress, public WholeFormat<Named, FrameType, kBytes> {
   static_assert(kBytes >= 1 && kBytes <= kMaxWholeBytes, "A detached seal covers 1 to 64 bytes.");
 
  public:
@@ -20,13 +25,14 @@ class DetachedFormat : public WholeFormat<Named, FrameType, kBytes> {
 
   static constexpr bool kHasSeal = true;
 
-  constexpr explicit DetachedFormat(const Spec& spec) : sealId_(spec.sealId) {}
+  constexpr explicit DetachedFormat(const Spec& spec) : SealAddress{spec.sealId} {}
 
-  const CanId* sealId() const { return &sealId_; }
+  const CanId* sealId() const { return &this->id; }
   static const CanId* sealIdOf(const Spec& spec) { return &spec.sealId; }
 
   Status check(const StreamSpec& spec) const {
-    if (!sealId_.valid() || sealId_.extended != spec.id.extended || sealId_ == spec.id) {
+    const CanId& seal = *sealId();
+    if (!seal.valid() || seal.extended != spec.id.extended || seal == spec.id) {
       return Status::BadSealId;
     }
     return this->checkMessage(spec);
@@ -38,9 +44,6 @@ class DetachedFormat : public WholeFormat<Named, FrameType, kBytes> {
 
  protected:
   static constexpr uint8_t kFrameBytes = sizeof(FrameType::data);
-
- private:
-  CanId sealId_;
 };
 
 template <class Named, class FrameType, uint8_t kBytes>
@@ -95,16 +98,43 @@ struct Optional<Type, false> {
   static Type* get() { return nullptr; }
 };
 
-template <class Named, class FrameType, uint8_t kBytes>
-class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
+// Both are secret until a seal matches.
+template <uint8_t kBytes>
+struct Opened {
+  uint8_t tag[kSealTagBytes];
+  uint8_t payload[kBytes];
+};
+
+template <class FrameType, uint8_t kBytes, bool kWorksAhead>
+class Unsealed {
+ protected:
+  constexpr Unsealed() : body_(), ahead_() {}
+
+  bool awaitsSeal_ = false;
+  bool failedOnce_ = false;
+  bool opened_ = false;
+  LatestBody<FrameType, kBytes> body_;
+  Optional<Opened<kBytes>, kWorksAhead> ahead_;
+};
+
+template <class Named, class FrameType, uint8_t kBytes,
+          bool kWorksAhead = WholeCodec<Named, kBytes>::kWorksAhead>
+class DetachedReader : Unsealed<FrameType, kBytes, kWorksAhead>,
+                       public DetachedFormat<Named, FrameType, kBytes> {
   using Format = DetachedFormat<Named, FrameType, kBytes>;
+  using Kept = Unsealed<FrameType, kBytes, kWorksAhead>;
   using Cipher = typename Keyed<Named>::Type;
   using Format::codec_;
+  using Kept::ahead_;
+  using Kept::awaitsSeal_;
+  using Kept::body_;
+  using Kept::failedOnce_;
+  using Kept::opened_;
 
  public:
-  constexpr explicit DetachedReader(const DetachedSpec& spec) : Format(spec), body_(), ahead_() {}
+  constexpr explicit DetachedReader(const DetachedSpec& spec) : Kept(), Format(spec) {}
 
-  static bool isBody(const StreamSpec& spec, const FrameType& frame) {
+  static CANSEAL_INLINE bool isBody(const StreamSpec& spec, const FrameType& frame) {
     return sameId(frame.id, spec.id);
   }
 
@@ -134,12 +164,25 @@ class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
 
   // While a seal is on its way, this opens the body as if no message had been lost.
   CANSEAL_INLINE void prepare(const Key<Cipher>& key, const Stream& stream) {
-    if (!kWorksAhead || !awaitsSeal_ || !body_.isInStep()) {
-      Format::prepare(key, stream);
-    } else if (!hasOpened(key, stream.next)) {
-      codec_.open(key, stream.spec, stream.next, body_.bytes(), ahead_.get()->payload,
-                  ahead_.get()->tag);
+    if (!awaitsSeal_ || !hasOpened(key, stream.next)) {
+      prepareCipher(key, stream);
+      if (mayOpenAhead() && !stream.next.exhausted()) {
+        openPrepared(key, stream.spec);
+      }
+    }
+  }
+
+  bool mayOpenAhead() const { return kWorksAhead && awaitsSeal_ && body_.isInStep(); }
+
+  // The two halves of prepare(), for a caller that has just kept a body which it may open.
+  CANSEAL_INLINE void prepareCipher(const Key<Cipher>& key, const Stream& stream) {
+    Format::prepare(key, stream);
+  }
+
+  CANSEAL_INLINE void openPrepared(const Key<Cipher>& key, const StreamSpec& spec) {
+    if (kWorksAhead) {
       opened_ = true;
+      codec_.openPrepared(key, spec, body_.bytes(), ahead_.get()->payload, ahead_.get()->tag);
     }
   }
 
@@ -153,7 +196,7 @@ class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
       return verifyAfresh(key, stream, seal.data, payload);
     }
     opened_ = false;
-    return conclude(*ahead_.get(), stream, seal.data, payload);
+    return conclude(*ahead_.get(), stream, seal.data, 1, payload);
   }
 
   static const uint8_t* tagOf(const StreamSpec& /*spec*/, const FrameType& seal) {
@@ -165,14 +208,6 @@ class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
   }
 
  private:
-  static constexpr bool kWorksAhead = WholeCodec<Named, kBytes>::kWorksAhead;
-
-  // Both are secret until a seal matches.
-  struct Opened {
-    uint8_t tag[kSealTagBytes];
-    uint8_t payload[kBytes];
-  };
-
   CANSEAL_INLINE bool hasOpened(const Key<Cipher>& key, const Counter& counter) const {
     return kWorksAhead && opened_ && codec_.lastWorkedFor(key, counter);
   }
@@ -180,7 +215,7 @@ class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
   CANSEAL_INLINE void forgetOpened() {
     if (kWorksAhead && opened_) {
       opened_ = false;
-      wipe(ahead_.get(), sizeof(Opened));
+      wipeQuickly<sizeof(Opened<kBytes>)>(ahead_.get());
     }
   }
 
@@ -192,17 +227,17 @@ class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
       return status != Status::Ok ? status : Status::BodyMissing;
     }
     forgetOpened();
-    Opened opened;
+    Opened<kBytes> opened;
     codec_.open(key, stream.spec, counter, body_.bytes(), opened.payload, opened.tag);
-    return conclude(opened, stream, seal, payload);
+    return conclude(opened, stream, seal, counter.wireByte() - stream.next.wireByte() + 1, payload);
   }
 
-  CANSEAL_INLINE Status conclude(Opened& opened, Stream& stream, const uint8_t* seal,
-                                 uint8_t* payload) {
+  CANSEAL_INLINE Status conclude(Opened<kBytes>& opened, Stream& stream, const uint8_t* seal,
+                                 uint8_t steps, uint8_t* payload) {
     const bool authentic = equalQuickly<kSealTagBytes>(opened.tag, seal);
     if (authentic) {
       copyBytes<kBytes>(payload, opened.payload, stream.spec.length);
-      stream.next.add(seal[kSealTagBytes] - stream.next.wireByte() + 1);
+      stream.next.add(steps);
     }
     wipeQuickly<sizeof opened>(&opened);
     // A body outlives one false seal. More would let each of them cost a run of the cipher.
@@ -213,12 +248,6 @@ class DetachedReader : public DetachedFormat<Named, FrameType, kBytes> {
     awaitsSeal_ = false;
     return authentic ? Status::Ok : Status::BadTag;
   }
-
-  bool awaitsSeal_ = false;
-  bool failedOnce_ = false;
-  bool opened_ = false;
-  LatestBody<FrameType, kBytes> body_;
-  Optional<Opened, kWorksAhead> ahead_;
 };
 
 template <class FrameType, uint8_t kBytes>

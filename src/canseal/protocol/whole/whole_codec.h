@@ -7,6 +7,7 @@
 #include "../../base/copy.h"
 #include "../../base/id_bytes.h"
 #include "../../base/inlining.h"
+#include "../../base/secret.h"
 #include "../counter.h"
 #include "../unprepared.h"
 #include "whole_steps.h"
@@ -20,12 +21,16 @@ struct WholeRun {
   using Steps = WholeSteps<Cipher>;
   using State = typename Steps::State;
 
-  static CANSEAL_INLINE void start(const Key<Cipher>& key, const StreamSpec& spec,
-                                   const Counter& counter, State& state,
-                                   NonceCache<Cipher>* cache) {
-    typename Steps::Nonce nonce;
+  static CANSEAL_OUTLINE void writeNonce(const StreamSpec& spec, const Counter& counter,
+                                         typename Steps::Nonce& nonce) {
     format::writeNonce(spec.id, wholeKind<Cipher>(spec), spec.length, counter.bigEndian(), nonce);
-    Steps::start(key, state, nonce, Steps::encrypts(spec), cache);
+  }
+
+  static void start(const Key<Cipher>& key, const StreamSpec& spec, const Counter& counter,
+                    State& state) {
+    typename Steps::Nonce nonce;
+    writeNonce(spec, counter, nonce);
+    Steps::start(key, state, nonce, Steps::encrypts(spec), nullptr);
   }
 
   static CANSEAL_OUTLINE void authenticate(const Key<Cipher>& key, const StreamSpec& spec,
@@ -39,8 +44,8 @@ struct WholeRun {
     if (Steps::encrypts(spec)) {
       Steps::decrypt(key.cipher(), state, spec, body, payload, tag);
     } else {
-      memcpy(payload, body, spec.length);
-      authenticate(key, spec, state, body, tag);
+      authenticate(key, spec, state, static_cast<uint8_t*>(memcpy(payload, body, spec.length)),
+                   tag);
     }
   }
 };
@@ -55,24 +60,22 @@ class WholeCodec : NonceCache<typename Keyed<Named>::Type> {
  public:
   static constexpr bool kWorksAhead = true;
 
-  constexpr WholeCodec() : counter_(), state_() {}
+  constexpr WholeCodec() : nonce_(), state_() {}
 
   // Whether the last work, used up or not, was for this key and counter.
   CANSEAL_INLINE bool lastWorkedFor(const Key<Cipher>& key, const Counter& counter) const {
-    return counter_.equals(counter) && sameWord(key.generation(), generation_);
+    return equalQuickly<Counter::kBytes>(nonce_ + kCounterInNonce, counter.bigEndian()) &&
+           sameWord(key.generation(), generation_);
   }
 
   CANSEAL_INLINE bool isPreparedFor(const Key<Cipher>& key, const Counter& counter) const {
-    return prepared_ && lastWorkedFor(key, counter);
+    return prepared_ && isCurrent(key, counter);
   }
 
-  CANSEAL_OUTLINE void prepare(const Key<Cipher>& key, const StreamSpec& spec,
-                               const Counter& counter) {
+  CANSEAL_INLINE void prepare(const Key<Cipher>& key, const StreamSpec& spec,
+                              const Counter& counter) {
     if (!isPreparedFor(key, counter)) {
-      prepared_ = true;
-      generation_ = key.generation();
-      copyQuickly(counter_, counter);
-      Run::start(key, spec, counter, state_, this);
+      start(key, spec, counter);
     }
   }
 
@@ -97,10 +100,37 @@ class WholeCodec : NonceCache<typename Keyed<Named>::Type> {
 
   CANSEAL_INLINE void open(const Key<Cipher>& key, const StreamSpec& spec, const Counter& counter,
                            const uint8_t* body, uint8_t* payload, uint8_t* tag) {
-    Run::open(key, spec, take(key, spec, counter), body, payload, tag);
+    prepare(key, spec, counter);
+    openPrepared(key, spec, body, payload, tag);
+  }
+
+  // The second half of open(), straight after prepare().
+  CANSEAL_INLINE void openPrepared(const Key<Cipher>& key, const StreamSpec& spec,
+                                   const uint8_t* body, uint8_t* payload, uint8_t* tag) {
+    prepared_ = false;
+    Run::open(key, spec, state_, body, payload, tag);
   }
 
  private:
+  static constexpr uint8_t kCounterInNonce = format::kNonceBytes - Counter::kBytes;
+
+  CANSEAL_OUTLINE bool isCurrent(const Key<Cipher>& key, const Counter& counter) const {
+    return lastWorkedFor(key, counter);
+  }
+
+  // A stream's settings never change, so the rest of its nonce is written only for a new key.
+  CANSEAL_OUTLINE void start(const Key<Cipher>& key, const StreamSpec& spec,
+                             const Counter& counter) {
+    prepared_ = true;
+    if (sameWord(key.generation(), generation_)) {
+      copyQuickly<Counter::kBytes>(nonce_ + kCounterInNonce, counter.bigEndian());
+    } else {
+      generation_ = key.generation();
+      Run::writeNonce(spec, counter, nonce_);
+    }
+    Run::Steps::start(key, state_, nonce_, Run::Steps::encrypts(spec), this);
+  }
+
   // Prepared state serves once.
   CANSEAL_INLINE typename Run::State& take(const Key<Cipher>& key, const StreamSpec& spec,
                                            const Counter& counter) {
@@ -110,8 +140,8 @@ class WholeCodec : NonceCache<typename Keyed<Named>::Type> {
   }
 
   bool prepared_ = false;
-  uint32_t generation_ = 0;
-  Counter counter_;
+  uint32_t generation_ = 0;  // which no key has once it is set
+  typename Run::Steps::Nonce nonce_;
   typename Run::State state_;
 };
 
@@ -135,7 +165,7 @@ class WholeCodec<Named, kBytes, true> {
   static void sealBody(const Key<Cipher>& key, const StreamSpec& spec, const Counter& counter,
                        const uint8_t* payload, uint8_t* body, uint8_t* tag) {
     typename Run::State state;
-    Run::start(key, spec, counter, state, nullptr);
+    Run::start(key, spec, counter, state);
     if (Run::Steps::encrypts(spec)) {
       Run::Steps::writeBody(key.cipher(), state, spec, payload, body, tag);
       Run::Steps::writeTag(key.cipher(), state, spec, tag);
@@ -148,10 +178,13 @@ class WholeCodec<Named, kBytes, true> {
   static void sealTag(const Key<Cipher>& /*key*/, const StreamSpec& /*spec*/,
                       const Counter& /*counter*/, const uint8_t* /*body*/, uint8_t* /*tag*/) {}
 
+  static void openPrepared(const Key<Cipher>& /*key*/, const StreamSpec& /*spec*/,
+                           const uint8_t* /*body*/, uint8_t* /*payload*/, uint8_t* /*tag*/) {}
+
   static void open(const Key<Cipher>& key, const StreamSpec& spec, const Counter& counter,
                    const uint8_t* body, uint8_t* payload, uint8_t* tag) {
     typename Run::State state;
-    Run::start(key, spec, counter, state, nullptr);
+    Run::start(key, spec, counter, state);
     Run::open(key, spec, state, body, payload, tag);
   }
 };

@@ -152,51 +152,75 @@ class WholeOpener : public WholeEnd<Named, ReaderOf<Named>> {
   // For the frames of both identifiers, in the order of their arrival. A body's frames give
   // BodyKept, and the last of them computes the tag that its seal should have. Ok puts the message
   // at the start of the buffer. Any other result leaves the buffer as it was.
-  CANSEAL_MUST_CHECK Status open(const FrameType& frame, void* buffer, size_t size) {
-    const StreamSpec& spec = stream_.spec;
-    const Status status = this->readiness();
-    if (status != Status::Ok) {
-      return status;
-    }
-    const bool isBody = half_.isBody(spec, frame);
-    if (!isBody && !sameId(frame.id, Reader::kHasSeal ? *half_.sealId() : spec.id)) {
-      return Status::WrongId;
-    }
-    if (frame.remote) {
-      return Status::RemoteFrame;
-    }
-    if (size < spec.length || buffer == nullptr) {
-      return Status::WrongLength;
-    }
-    return isBody ? takeBody(frame) : takeTag(frame, static_cast<uint8_t*>(buffer));
+  CANSEAL_MUST_CHECK CANSEAL_INLINE Status open(const FrameType& frame, void* buffer, size_t size) {
+    const bool fits = size >= stream_.spec.length && buffer != nullptr;
+    return fits ? take(frame, static_cast<uint8_t*>(buffer)) : Status::WrongLength;
   }
 
   // Unless the result is Ok, `message` is all zeros.
   CANSEAL_MUST_CHECK CANSEAL_INLINE Status open(const FrameType& frame, Message& message) {
     static_assert(Reader::kLongestMessage <= kMaxMessageBytes,
                   "A Message holds 8 bytes: call open(frame, buffer, sizeof buffer).");
-    putWord(0, message.data);
-    putWord(0, message.data + sizeof(uint32_t));
-    const Status status = open(frame, message.data, sizeof message.data);
-    message.length = status == Status::Ok ? stream_.spec.length : 0;
+    wipeQuickly<sizeof message>(&message);
+    const Status status = take(frame, message.data);
+    if (status == Status::Ok) {
+      message.length = stream_.spec.length;
+    }
     return status;
   }
 
  private:
-  CANSEAL_OUTLINE Status takeBody(const FrameType& frame) {
-    const Status status = half_.keepBody(stream_.spec, frame);
-    if (half_.awaitsSeal()) {
-      half_.prepare(key_, stream_);
+  CANSEAL_OUTLINE Status take(const FrameType& frame, uint8_t* payload) {
+    const Status status = this->readiness();
+    if (status != Status::Ok) {
+      return status;
     }
-    return status;
+    const bool isBody = half_.isBody(stream_.spec, frame);
+    if (!isBody && !sameId(frame.id, Reader::kHasSeal ? *half_.sealId() : stream_.spec.id)) {
+      return Status::WrongId;
+    }
+    if (frame.remote) {
+      return Status::RemoteFrame;
+    }
+    if (!isBody) {
+      return takeTag(frame, payload);
+    }
+    const Status kept = half_.keepBody(stream_.spec, frame);
+    return kept == Status::BodyKept ? openAhead(HasSeal<Reader::kHasSeal>()) : kept;
+  }
+
+  template <bool>
+  struct HasSeal {};
+
+  static Status openAhead(HasSeal<false> /*layout*/) { return Status::BodyKept; }
+
+  CANSEAL_INLINE Status openAhead(HasSeal<true> /*layout*/) {
+    return half_.mayOpenAhead() ? prepareAndOpen() : Status::BodyKept;
+  }
+
+  // Two small functions save fewer registers between them than one that does both.
+  CANSEAL_OUTLINE Status prepareAndOpen() {
+    half_.prepareCipher(key_, stream_);
+    return openPrepared();
+  }
+
+  CANSEAL_OUTLINE Status openPrepared() {
+    half_.openPrepared(key_, stream_.spec);
+    return Status::BodyKept;
   }
 
   CANSEAL_OUTLINE Status takeTag(const FrameType& frame, uint8_t* payload) {
     const StreamSpec& spec = stream_.spec;
     const Status status = half_.verify(key_, stream_, frame, payload);
-    if (status == Status::Ok) {
-      recent_.remember(half_.tagOf(spec, frame), half_.counterByteOf(spec, frame));
+    if (status != Status::Ok) {
+      return nameRefusal(status, frame);
     }
+    recent_.remember(half_.tagOf(spec, frame), half_.counterByteOf(spec, frame));
+    return status;
+  }
+
+  CANSEAL_OUTLINE Status nameRefusal(Status status, const FrameType& frame) const {
+    const StreamSpec& spec = stream_.spec;
     const bool seen = status == Status::BadTag &&
                       recent_.holds(half_.tagOf(spec, frame), half_.counterByteOf(spec, frame));
     return seen ? Status::Replay : status;
@@ -207,6 +231,7 @@ class WholeOpener : public WholeEnd<Named, ReaderOf<Named>> {
 
 }  // namespace detail
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a template's name
 #define CANSEAL_WHOLE_ENDS(Layout)                                                            \
   template <class Cipher, uint8_t kBytes>                                                     \
   class Sealer<Layout<Cipher, kBytes>> : public detail::WholeSealer<Layout<Cipher, kBytes>> { \
@@ -219,6 +244,7 @@ class WholeOpener : public WholeEnd<Named, ReaderOf<Named>> {
    public:                                                                                    \
     using detail::WholeOpener<Layout<Cipher, kBytes>, kRemembered>::WholeOpener;              \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 CANSEAL_WHOLE_ENDS(Detached);
 CANSEAL_WHOLE_ENDS(FdDetached);
 CANSEAL_WHOLE_ENDS(FdInline);
