@@ -113,6 +113,13 @@ class Inbound : public Link {
     }
   }
 
+  // The same, in one copy for all the kinds of inbox that call it. True if the counter has moved.
+  CANSEAL_OUTLINE bool takeSyncOfWhole(NodeState& node, const Frame& frame, Part part) {
+    const Counter before = next;
+    takeSync(node, frame, part);
+    return before < next;
+  }
+
   // Why a tag cannot be tried now, or kNoDrop.
   CANSEAL_INLINE Drop admitGuess(uint8_t cost) {
     if (!hasCounter()) {

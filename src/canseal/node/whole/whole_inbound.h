@@ -56,7 +56,9 @@ class WholeInbound : public Inbound,
       return takeData(node, frame);
     }
     if (!isUncounted()) {
-      takeSync(node, frame, part);
+      if (takeSyncOfWhole(node, frame, part)) {
+        half.passOver();
+      }
     }
     return true;
   }

@@ -164,7 +164,8 @@ class DetachedReader : Unsealed<FrameType, kBytes, kWorksAhead>,
 
   // While a seal is on its way, this opens the body as if no message had been lost.
   CANSEAL_INLINE void prepare(const Key<Cipher>& key, const Stream& stream) {
-    if (!awaitsSeal_ || !hasOpened(key, stream.next)) {
+    if (!awaitsSeal_ || !hasOpened(key)) {
+      forgetOpened();
       prepareCipher(key, stream);
       if (mayOpenAhead() && !stream.next.exhausted()) {
         openPrepared(key, stream.spec);
@@ -192,7 +193,7 @@ class DetachedReader : Unsealed<FrameType, kBytes, kWorksAhead>,
       return Status::WrongLength;
     }
     body_.noteSeal();
-    if (seal.data[kSealTagBytes] != stream.next.wireByte() || !hasOpened(key, stream.next)) {
+    if (seal.data[kSealTagBytes] != stream.next.wireByte() || !hasOpened(key)) {
       return verifyAfresh(key, stream, seal.data, payload);
     }
     opened_ = false;
@@ -208,8 +209,8 @@ class DetachedReader : Unsealed<FrameType, kBytes, kWorksAhead>,
   }
 
  private:
-  CANSEAL_INLINE bool hasOpened(const Key<Cipher>& key, const Counter& counter) const {
-    return kWorksAhead && opened_ && codec_.lastWorkedFor(key, counter);
+  CANSEAL_INLINE bool hasOpened(const Key<Cipher>& key) const {
+    return kWorksAhead && opened_ && codec_.lastWorkedWith(key);
   }
 
   CANSEAL_INLINE void forgetOpened() {

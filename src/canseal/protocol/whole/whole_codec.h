@@ -44,8 +44,8 @@ struct WholeRun {
     if (Steps::encrypts(spec)) {
       Steps::decrypt(key.cipher(), state, spec, body, payload, tag);
     } else {
-      authenticate(key, spec, state, static_cast<uint8_t*>(memcpy(payload, body, spec.length)),
-                   tag);
+      copyBytes<kBytes>(payload, body, spec.length);
+      authenticate(key, spec, state, body, tag);
     }
   }
 };
@@ -62,21 +62,30 @@ class WholeCodec : NonceCache<typename Keyed<Named>::Type> {
 
   constexpr WholeCodec() : nonce_(), state_() {}
 
-  // Whether the last work, used up or not, was for this key and counter.
-  CANSEAL_INLINE bool lastWorkedFor(const Key<Cipher>& key, const Counter& counter) const {
-    return equalQuickly<Counter::kBytes>(nonce_ + kCounterInNonce, counter.bigEndian()) &&
-           sameWord(key.generation(), generation_);
+  // Whether the last work, used up or not, was done with this key.
+  CANSEAL_INLINE bool lastWorkedWith(const Key<Cipher>& key) const {
+    return sameWord(key.generation(), generation_);
   }
 
   CANSEAL_INLINE bool isPreparedFor(const Key<Cipher>& key, const Counter& counter) const {
-    return prepared_ && isCurrent(key, counter);
+    return prepared_ && lastWorkedWith(key) &&
+           memcmp(nonce_ + kCounterInNonce, counter.bigEndian(), Counter::kBytes) == 0;
   }
 
-  CANSEAL_INLINE void prepare(const Key<Cipher>& key, const StreamSpec& spec,
-                              const Counter& counter) {
-    if (!isPreparedFor(key, counter)) {
-      start(key, spec, counter);
+  // A stream's settings never change, so the rest of its nonce is written only for a new key.
+  CANSEAL_OUTLINE void prepare(const Key<Cipher>& key, const StreamSpec& spec,
+                               const Counter& counter) {
+    uint8_t* const counterInNonce = nonce_ + kCounterInNonce;
+    if (!lastWorkedWith(key)) {
+      generation_ = key.generation();
+      Run::writeNonce(spec, counter, nonce_);
+    } else if (prepared_ && equalQuickly<Counter::kBytes>(counterInNonce, counter.bigEndian())) {
+      return;
+    } else {
+      copyQuickly<Counter::kBytes>(counterInNonce, counter.bigEndian());
     }
+    prepared_ = true;
+    Run::Steps::start(key, state_, nonce_, Run::Steps::encrypts(spec), this);
   }
 
   CANSEAL_INLINE void sealBody(const Key<Cipher>& key, const StreamSpec& spec,
@@ -114,23 +123,6 @@ class WholeCodec : NonceCache<typename Keyed<Named>::Type> {
  private:
   static constexpr uint8_t kCounterInNonce = format::kNonceBytes - Counter::kBytes;
 
-  CANSEAL_OUTLINE bool isCurrent(const Key<Cipher>& key, const Counter& counter) const {
-    return lastWorkedFor(key, counter);
-  }
-
-  // A stream's settings never change, so the rest of its nonce is written only for a new key.
-  CANSEAL_OUTLINE void start(const Key<Cipher>& key, const StreamSpec& spec,
-                             const Counter& counter) {
-    prepared_ = true;
-    if (sameWord(key.generation(), generation_)) {
-      copyQuickly<Counter::kBytes>(nonce_ + kCounterInNonce, counter.bigEndian());
-    } else {
-      generation_ = key.generation();
-      Run::writeNonce(spec, counter, nonce_);
-    }
-    Run::Steps::start(key, state_, nonce_, Run::Steps::encrypts(spec), this);
-  }
-
   // Prepared state serves once.
   CANSEAL_INLINE typename Run::State& take(const Key<Cipher>& key, const StreamSpec& spec,
                                            const Counter& counter) {
@@ -153,9 +145,7 @@ class WholeCodec<Named, kBytes, true> {
  public:
   static constexpr bool kWorksAhead = false;
 
-  static bool lastWorkedFor(const Key<Cipher>& /*key*/, const Counter& /*counter*/) {
-    return false;
-  }
+  static bool lastWorkedWith(const Key<Cipher>& /*key*/) { return false; }
   static bool isPreparedFor(const Key<Cipher>& /*key*/, const Counter& /*counter*/) {
     return false;
   }

@@ -23,9 +23,10 @@
 //   bool isBody(spec, frame) const;             // else it has a tag
 //   Status keepBody(spec, frame);               // BodyKept, or why not
 //   bool awaitsSeal() const;
-//   void passOver();                            // in place of verify()
-//   Status verify(key, Stream&, frame, payload);  // only Ok moves the counter or writes the
-//   payload const uint8_t* tagOf(spec, frame) const; uint8_t counterByteOf(spec, frame) const;
+//   void passOver();                            // in place of verify(), and whenever else the
+//   counter moves Status verify(key, Stream&, frame, payload);  // only Ok moves the counter or
+//   writes the payload const uint8_t* tagOf(spec, frame) const; uint8_t counterByteOf(spec, frame)
+//   const;
 #pragma once
 
 #include <stdint.h>
@@ -141,7 +142,7 @@ class WholeFormat {
     control::writeTag<Cipher, WholeControlTag<Cipher>>(key, spec, challenge, counter, tag);
   }
 
-  void prepare(const Key<Cipher>& key, const Stream& stream) {
+  CANSEAL_INLINE void prepare(const Key<Cipher>& key, const Stream& stream) {
     codec_.prepare(key, stream.spec, stream.next);
   }
 

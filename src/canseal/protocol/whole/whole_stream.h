@@ -142,6 +142,15 @@ class WholeOpener : public WholeEnd<Named, ReaderOf<Named>> {
   using End::End;
   using FrameType = typename End::FrameType;
 
+  // It drops a body that waits for its seal.
+  CANSEAL_MUST_CHECK Status begin(const Counter& first) {
+    const Status status = End::begin(first);
+    if (status == Status::Ok) {
+      half_.passOver();
+    }
+    return status;
+  }
+
   // Does the part of the next message that needs no frame. Call it while idle, or never.
   CANSEAL_OUTLINE void prepare() {
     if (this->readiness() == Status::Ok) {

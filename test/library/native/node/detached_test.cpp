@@ -82,6 +82,20 @@ TEST_CASE("a detached stream recovers from a gap that its counter byte cannot br
   CHECK(pair.take(pair.inbox) == "8 bytes!");
 }
 
+TEST_CASE("a body that was opened ahead is void once a sync has moved the counter") {
+  SealedPair<> pair;
+  const Frames old = pair.seal(pair.outbox);
+  pair.feed({old[0]});
+  pair.run(1);
+  for (int lost = 0; lost != 255; ++lost) {
+    pair.seal(pair.outbox);
+  }
+  pair.run(900);
+  REQUIRE(pair.outbox.nextCounter().wireByte() == old[1].data[7]);
+  pair.feed({old[1]});
+  CHECK(pair.take(pair.inbox) == "");
+}
+
 TEST_CASE("a receiver with other settings is told which") {
   const auto diagnosisWith = [](const DetachedSpec& received) {
     SealedPair<> pair({kBody, kSeal}, received);

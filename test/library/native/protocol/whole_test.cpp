@@ -185,7 +185,8 @@ TEST_CASE("work done ahead is void after a new key or counter") {
   CHECK(ends.open({frames[0]}) == "body-kept");
   SUBCASE("counter") {
     REQUIRE(ends.opener.begin(257) == Status::Ok);
-    CHECK(ends.open({frames[1]}) == "bad-tag");
+    CHECK(ends.open({frames[1]}) == "body-missing");
+    CHECK(ends.open(frames) == "bad-tag");
   }
   SUBCASE("key") {
     ends.sealer.prepare();
