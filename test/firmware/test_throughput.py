@@ -82,6 +82,7 @@ def keeps_up(cipher, layout, rate, folder):
     return received == offered and (len(ends) - 1) / (ends[-1] - ends[0]) >= 0.995 * rate
 
 
+@pytest.mark.sweep
 def test_sealed_messages_of_8_bytes_go_faster_than_compact_ones_of_4(tmp_path):
     assert keeps_up("ascon-aead128", "detached-8", 800, tmp_path)
 

@@ -118,11 +118,12 @@ def test_compact_messages_never_share_a_counter(options, tag_bytes, payload, tmp
     ("options", "bits", "payload"),
     [
         ("secoc-1", (64, 8, 24), b"Test"),
-        pytest.param("secoc-2", (0, 0, 24), b"Five!", marks=pytest.mark.sweep),
-        pytest.param("secoc-3", (64, 4, 28), b"Test", marks=pytest.mark.sweep),
-        pytest.param("secoc-1 --fd", (64, 8, 24), LONGEST[:60], marks=pytest.mark.sweep),
+        ("secoc-2", (0, 0, 24), b"Five!"),
+        ("secoc-3", (64, 4, 28), b"Test"),
+        ("secoc-1 --fd", (64, 8, 24), LONGEST[:60]),
     ],
 )
+@pytest.mark.sweep
 def test_secoc_frames_are_the_profiles(options, bits, payload, tmp_path):
     frames = bench(tmp_path, "--profile", *options.split(), "--payload", payload.hex(), runs=20)
     assert [int(row["run"]) for row in frames] == list(range(1, 21))
