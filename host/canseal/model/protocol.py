@@ -49,10 +49,6 @@ def fd_length(content: int) -> int:
     return next(length for length in FD_LENGTHS if length >= content)
 
 
-def frames_per_message(length: int, tag_bytes: int) -> int:
-    return 2 if length > body_bytes(tag_bytes) else 1
-
-
 def queue_frames(frames_at_once: int) -> int:
     """A generated node's queue. It is never shorter than the default, on which sketches count."""
     return min(max(frames_at_once, DEFAULT_QUEUE_FRAMES), MAX_QUEUE_FRAMES)

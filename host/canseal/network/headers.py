@@ -11,6 +11,7 @@ from canseal.model.protocol import DEFAULT_TAG_BYTES
 from canseal.model.secoc import SecOc
 from canseal.model.spec import Layout
 from canseal.network.model import FORMAT, Network, Node, Stream
+from canseal.network.rooms import room_for
 from canseal.network.send_queue import SendQueue
 
 _MAX_STEM_CHARS = 48
@@ -85,15 +86,15 @@ def _node_cipher(streams: Sequence[Stream]) -> str:
     return f"LongTags<{name}>" if long_tags else name
 
 
-def _layout_type(stream: Stream, node: Node, length: str) -> str:
-    """What an Outbox or an Inbox takes. It has room for this stream's messages and no more."""
+def _layout_type(stream: Stream, node: Node, room: int) -> str:
+    """What an Outbox or an Inbox takes."""
     if stream.spec.is_secoc_pdu:
-        return f"{'FdSecOcPdu' if stream.fd else 'SecOcPdu'}<Cipher, {length}>"
+        return f"{'FdSecOcPdu' if stream.fd else 'SecOcPdu'}<Cipher, {room}>"
     if not stream.spec.is_whole:
         return "Cipher"
     detached = "FdDetached" if stream.fd else "Detached"
     layout = "FdInline" if stream.spec.layout is Layout.INLINE else detached
-    name = f"{layout}<{cipher_type(catalogue()[stream.cipher])}, {length}>"
+    name = f"{layout}<{cipher_type(catalogue()[stream.cipher])}, {room}>"
     return f"Watched<{name}>" if node.name in stream.watchers else name
 
 
@@ -127,14 +128,16 @@ def _header(
     lengths, initialisers, members = [], [], []
     for stream in streams:
         stem = stems[stream.name]
-        box = "Outbox" if stream.sender == node.name else "Inbox"
+        sends = stream.sender == node.name
+        box = "Outbox" if sends else "Inbox"
         member = f"{box.lower()}_{stem}"
         spec = _spec(stream, f"kLength_{stem}")
         channel = f", {stream.channel}" if stream.extended else ""
         lengths.append(f"constexpr uint8_t kLength_{stem} = {stream.length};")
         initialisers.append(f"        {member}(*this, {spec}{channel})")
         about = f"{_as_comment(stream.name)} from {_as_comment(stream.sender)}"
-        layout = _layout_type(stream, node, f"kLength_{stem}")
+        same_way = (each.spec for each in streams if (each.sender == node.name) == sends)
+        layout = _layout_type(stream, node, room_for(stream.spec, same_way))
         members.append(f"  {box}<{layout}> {member};  // {about}")
     queue = SendQueue.of([each.spec for each in streams if each.sender == node.name], network.fd)
     rates = {"kBitrate": network.bitrate, "kDataBitrate": network.data_bitrate}

@@ -104,11 +104,15 @@ class Costs:
             return classic + whole_costs.fd_node_extra_bytes(queue_frames)
         return classic + (queue_frames - DEFAULT_QUEUE_FRAMES) * QUEUED_FRAME_BYTES
 
-    def box_bytes(self, cipher: Cipher, spec: Spec, *, sends: bool, watches: bool) -> int | None:
+    def box_bytes(
+        self, cipher: Cipher, spec: Spec, room: int, *, sends: bool, watches: bool
+    ) -> int | None:
         if cipher.name not in self.ram:
             return None
         if costs_as_whole(spec):
-            return whole_costs.shipped()[cipher.name].box_bytes(spec, sends=sends, watches=watches)
+            return whole_costs.shipped()[cipher.name].box_bytes(
+                spec, room, sends=sends, watches=watches
+            )
         return self.ram[cipher.name].outbox if sends else self.ram[cipher.name].inbox
 
     def stack_bytes(self, cipher: Cipher, spec: Spec) -> int | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from canseal.model.ciphers import Cipher
 from canseal.model.protocol import AUTH_MODE
 from canseal.model.spec import Spec
+from canseal.network.rooms import room_for
 from canseal.network.send_queue import SendQueue
 from canseal.plan import frames
 from canseal.plan.costs import Costs
@@ -87,7 +88,9 @@ def _load(name: str, streams: Sequence[_Stream], costs: Costs) -> NodeLoad:
     sizes = [costs.node_bytes(cipher, fd, queue.frames)]
     for message, spec, _, _ in streams:
         sends, watches = message.sender == name, name in message.watchers
-        sizes.append(costs.box_bytes(cipher, spec, sends=sends, watches=watches))
+        same_way = (each.spec for each in streams if (each.message.sender == name) == sends)
+        room = room_for(spec, same_way)
+        sizes.append(costs.box_bytes(cipher, spec, room, sends=sends, watches=watches))
     is_short_of_room = queue.burst > queue.frames and any(each.spec.is_whole for each in sent)
     return NodeLoad(
         name=name,

@@ -52,8 +52,8 @@ class WholeCosts:
         extra = self.longest_tag if spec.tag_bytes > DEFAULT_INLINE_TAG_BYTES else 0
         return [each + extra for each in Curve(self.cycles[_kind(spec)][mode]).at(spec.length)]
 
-    def box_bytes(self, spec: Spec, *, sends: bool, watches: bool) -> int:
-        outbox, inbox, watched = Curve(self.ram[_kind(spec)]).at(spec.length)
+    def box_bytes(self, spec: Spec, room: int, *, sends: bool, watches: bool) -> int:
+        outbox, inbox, watched = Curve(self.ram[_kind(spec)]).at(room)
         return outbox if sends else watched if watches else inbox
 
 

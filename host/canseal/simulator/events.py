@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from canseal.errors import CanSealError
+from canseal.model.protocol import DEFAULT_DATA_BITRATE
 from canseal.simulator import words
 from canseal.simulator.bench import Node, check_node
 
@@ -57,7 +58,7 @@ class Inject:
     bitrate: int = 500_000
     fd: bool = False
     fast: bool = False
-    data_bitrate: int = 2_000_000
+    data_bitrate: int = DEFAULT_DATA_BITRATE
 
 
 @dataclass(frozen=True)

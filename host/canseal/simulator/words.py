@@ -5,11 +5,10 @@ from pathlib import Path
 
 from canseal.errors import CanSealError
 from canseal.model.identifiers import check_id
-from canseal.model.protocol import BITRATES, FD_LENGTHS
+from canseal.model.protocol import BITRATES, FD_LENGTHS, MAX_DATA_BITRATE
 
 PICOSECONDS = 10**12
 LONGEST_SECONDS = 1_000_000
-FASTEST_DATA_BITRATE = 8_000_000
 
 
 def line(*words: str | int) -> str:
@@ -34,9 +33,9 @@ def from_bitrates(bitrate: int, data_bitrate: int | None) -> str:
     """A `data_bitrate` of None means classic CAN."""
     if bitrate not in BITRATES:
         raise CanSealError(f"a bit rate is 1000 to 1000000 bit/s, not {bitrate}")
-    if data_bitrate is not None and not bitrate <= data_bitrate <= FASTEST_DATA_BITRATE:
+    if data_bitrate is not None and not bitrate <= data_bitrate <= MAX_DATA_BITRATE:
         raise CanSealError(
-            f"a data bit rate is {bitrate} to {FASTEST_DATA_BITRATE} bit/s here, not {data_bitrate}"
+            f"a data bit rate is {bitrate} to {MAX_DATA_BITRATE} bit/s here, not {data_bitrate}"
         )
     return line(bitrate, data_bitrate or 0)
 

@@ -48,7 +48,7 @@
   STATUS(EpochsExhausted, "epochs-exhausted", "all epochs are spent: erase the store and provision a new key") \
   STATUS(WriteFailed, "write-failed", "the EEPROM does not keep what is written: replace the board") \
   STATUS(AlreadyProvisioned, "already-provisioned", "the board has a real key, which a trial key never replaces") \
-  STATUS(BadTagLength, "bad-tag-length", "a tag has 3 bytes, up to 6 with LongTags, or inline 4, 8, 12 or 16 if the cipher's is as long") \
+  STATUS(BadTagLength, "bad-tag-length", "the layout or the cipher has no tag of this length; 4 to 6 bytes need LongTags") \
   STATUS(BadFreshnessLength, "bad-freshness-length", "SecOC's freshness has 8 to 64 bits; a Node needs 48, with 4 sent") \
   STATUS(NoInterrupt, "no-interrupt", "INT does not reach this pin, or the pin has no interrupt") \
   STATUS(Loopback, "loopback", "the chip is still in loopback: set its normal mode first") \

@@ -165,3 +165,16 @@ def test_two_way_boards_with_different_keys_deliver_nothing(tmp_path):
     output = list(simulator.run(nodes, 1))
     assert [each for each in output if isinstance(each, SerialLine)] == []
     assert {0x120, 0x121} <= {each.can_id for each in output}
+
+
+def test_the_retrofit_receiver_uses_a_forged_frame_only_until_it_enforces():
+    nodes = [Node(UNO, firmware(name)) for name in ("RetrofitSender", "RetrofitReceiver")]
+    forged = [
+        simulator.Inject(at, 0x123, bytes([position, *bytes(7)]))
+        for at, position in ((0.72, 200), (1.03, 201))
+    ]
+    output = simulator.run(nodes, 1.3, events=[*forged, simulator.Type(0.9, RECEIVER, "e")])
+    lines = [each.text for each in output if isinstance(each, SerialLine) and each.node == RECEIVER]
+    positions = [int(line.split()[1].rstrip(",")) for line in lines]
+    assert (200 in positions, 201 in positions) == (True, False)
+    assert lines[-1].endswith("failed 3")  # both forgeries, and the frame before the first sync

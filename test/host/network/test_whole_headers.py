@@ -123,4 +123,14 @@ def test_only_compact_streams_bring_long_tags_and_only_watchers_watch(tmp_path):
     assert ["Watched" in whole[f"canseal_{node}.h"] for node in ("board", "pc")] == [False, True]
     mixed = headers(network_of(tmp_path, [{"length": 2, "tag_bytes": 5}, FD[1]]))["canseal_pc.h"]
     assert "using Cipher = LongTags<AsconAead128>;" in mixed
-    assert re.findall(r"Inbox<(.*)> ", mixed) == ["Cipher", "FdInline<AsconAead128, kLength_S1>"]
+    assert re.findall(r"Inbox<(.*)> ", mixed) == [
+        "Cipher",
+        f"FdInline<AsconAead128, {FD[1]['length']}>",
+    ]
+
+
+def test_a_node_has_one_room_for_short_messages_and_one_for_long(tmp_path):
+    lengths = (5, 40, 7, 9)
+    streams = [{"length": n, "seal_id": 0x700 + n} for n in lengths]
+    header = headers(network_of(tmp_path, streams))["canseal_pc.h"]
+    assert re.findall(r"Inbox<Detached<\w+, (\d+)>>", header) == ["7", "40", "7", "40"]
