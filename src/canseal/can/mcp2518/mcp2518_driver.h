@@ -359,7 +359,7 @@ class Driver {
       transmitter_.noteSent(sent);
     }
     if (late && transmitter_.watchesAny() && !needsRestart_) {
-      timeOut();
+      timeOut(events);
     }
     if (needsRestart_) {
       transmitter_.forget(Status::NoController, counts_);
@@ -368,13 +368,15 @@ class Driver {
     transmitter_.freeMailboxes();
   }
 
-  CANSEAL_OUTLINE void timeOut() {
+  CANSEAL_OUTLINE void timeOut(uint8_t events) {
     const int16_t mode = chip_.readBits(kConOptions, kModeBits);
     // A chip that was out of reach may have missed a withdrawal, and send that frame much later.
     needsRestart_ = mode < 0 || mode == kConfigurationMode;
     if (!transmitter_.withdrawing()) {
       const bool busOff = chip_.readBits(kTrecFlags, kBusOff) == kBusOff;
       transmitter_.withdraw(chip_, clock_, busOff ? Status::BusOff : Status::BusBusy);
+    } else if ((events & (kUpset | kFrameSent)) != 0) {
+      needsRestart_ = true;  // an event that stayed in the chip would vouch for a later frame
     } else if (!needsRestart_) {
       transmitter_.discard(chip_, counts_);
     }

@@ -176,5 +176,17 @@ TEST_CASE("a frame that was sent while MISO was loose does not vouch for the nex
   CHECK(network.driver.send(fdNumbered(2)) == Status::NotAcknowledged);
 }
 
+TEST_CASE("nor does one whose event could not be read until it was given up") {
+  FdNetwork network;
+  REQUIRE(network.driver.startSend(fdNumbered(1)) == Status::Queued);
+  for (const Status fate : {Status::Queued, Status::NoController}) {
+    network.wait(20ms);
+    network.chip.corruptReads({4});
+    CHECK(network.driver.pollSend() == fate);
+  }
+  network.chip.unplug();
+  CHECK(network.driver.send(fdNumbered(2)) != Status::Ok);
+}
+
 }  // namespace
 }  // namespace canseal::test
