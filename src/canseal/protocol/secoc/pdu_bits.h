@@ -60,6 +60,12 @@ inline bool reconstruct(const Freshness& next, const uint8_t* trailer, uint8_t b
   return !next.exhausted() && (!(value < next) || addWindow(value, bits));
 }
 
+// The last 8 of a reconstructed value's `bits` that its frame has carried, or all if they are
+// fewer.
+inline uint8_t lowSentByte(const Freshness& value, uint8_t bits) {
+  return value.wireByte() & (bits < 8 ? (1 << bits) - 1 : 0xFF);
+}
+
 }  // namespace secoc
 }  // namespace detail
 }  // namespace canseal

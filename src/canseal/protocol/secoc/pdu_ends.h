@@ -86,7 +86,7 @@ class Opener<detail::PduLayout<SecOc<Mac>, Carrier, kBytes>, kRemembered>
     const uint8_t* const print = detail::secoc::printOf(spec, frame);
     Freshness value;
     bool exists = detail::secoc::reconstruct(this->next_, trailer, sent, value);
-    const uint8_t lowByte = value.wireByte() & (sent < 8 ? (1 << sent) - 1 : 0xFF);
+    const uint8_t lowByte = detail::secoc::lowSentByte(value, sent);
     // A frame that carries the whole value is merely old if that value has passed.
     const bool runsOut =
         sent == spec.bits.freshness ? !spec.holds(this->next_) : !(exists && spec.holds(value));

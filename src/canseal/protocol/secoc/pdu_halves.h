@@ -112,17 +112,19 @@ class PduReader : public PduHalf<Layout> {
     }
     const uint8_t* const trailer = frame.data + spec.length;
     const uint8_t* const print = secoc::printOf(spec, frame);
+    Freshness value;
+    const bool exists = secoc::reconstruct(stream.next, trailer, spec.bits.sentFreshness, value);
+    const uint8_t lowByte = secoc::lowSentByte(value, spec.bits.sentFreshness);
     // The bus repeats a frame by itself after some errors, and that must not cost a guess.
-    if (spec.bits.hasFreshness() && last_.holds(print, trailer[0])) {
+    if (spec.bits.hasFreshness() && last_.holds(print, lowByte)) {
       return Status::Duplicate;
     }
-    Freshness value;
-    if (!secoc::reconstruct(stream.next, trailer, spec.bits.sentFreshness, value) ||
-        !secoc::fits(value, this->kCounterBits) || !secoc::isAuthentic(key, spec, value, frame)) {
+    if (!exists || !secoc::fits(value, this->kCounterBits) ||
+        !secoc::isAuthentic(key, spec, value, frame)) {
       return Status::BadTag;
     }
     if (spec.bits.hasFreshness()) {
-      last_.remember(print, trailer[0]);
+      last_.remember(print, lowByte);
       stream.next.setTop(value.low48Bits(), Counter::kBytes);
       stream.next.add(1);
     }

@@ -64,6 +64,25 @@ TEST_CASE("profile 3 bridges 15 lost frames by itself, and more through a sync")
   CHECK_FALSE(pair.delivers(last));
 }
 
+TEST_CASE("a frame whose MAC ends as the last one's did is no duplicate") {
+  const uint8_t secret[16] = {1};
+  Key<PduCipher> key;
+  key.set(secret);
+  const SecOcPduSpec spec(standardId(0x123), 0x123, 2, SecOcBits(64, 17, 24));
+  detail::PduReader<SecOcPdu<PduCipher>> reader(spec);
+  detail::Stream stream(spec.stream());
+  constexpr uint64_t kFirstOfPair = 370728;
+  stream.next = kFirstOfPair;
+  Frame frames[2];
+  uint8_t payload[2];
+  for (const int index : {0, 1}) {
+    REQUIRE(sealSecOc(key, spec, kFirstOfPair + index, "hi", 2, frames[index]) == Status::Ok);
+    CHECK(reader.verify(key, stream, frames[index], payload) == Status::Ok);
+  }
+  CHECK(std::equal(frames[0].data + 5, frames[0].data + 8, frames[1].data + 5));
+  CHECK(reader.verify(key, stream, frames[1], payload) == Status::Duplicate);
+}
+
 TEST_CASE("a MAC of fewer than 56 bits has the guess limit") {
   for (const SecOcBits bits :
        {secOcProfile3(), SecOcBits(AcceptReplays(), 55), SecOcBits(AcceptReplays(), 56)}) {
