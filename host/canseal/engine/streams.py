@@ -45,6 +45,8 @@ def prepare(key: Key, spec: Spec) -> None:
 def seal(key: Key, spec: Spec, counter: int, payload: bytes) -> list[Frame]:
     """One message's frames. Two payloads under one key, identifier and counter give both away."""
     spec.check_counter(counter)
+    if spec.secoc is not None:
+        spec.secoc.check_sendable(counter)
     spec.check_payload(payload)
     frames = (CFrame * spec.frames)()
     library.check(_bridge(key, spec).seal(key.secret, CSpec.of(spec), counter, payload, frames))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from canseal.errors import SettingError
+from canseal.errors import CanSealError, SettingError
 from canseal.model.ciphers import Cipher
 from canseal.model.protocol import (
     DEFAULT_FRESHNESS_BITS,
@@ -93,6 +93,11 @@ class SecOc:
     def input_bytes(self, length: int) -> int:
         """Of the MAC, for a payload of `length` bytes."""
         return 2 + length + (self.freshness_bits + 7) // 8
+
+    def check_sendable(self, freshness: int) -> None:
+        if self.is_toyota and (freshness >> 10 ^ freshness) & 3:
+            form = "trip * 2^30 + reset * 2^10 + message * 4 + reset % 4"
+            raise CanSealError(f"profile {TOYOTA} has no value {freshness:#x}: each is {form}")
 
     @staticmethod
     def check_cipher(cipher: Cipher) -> None:

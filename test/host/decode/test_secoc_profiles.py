@@ -68,6 +68,12 @@ def test_a_cars_counters_are_followed_through_its_syncs(decode):
     assert "352 lost, 1 reset, 1 bad sync" in result.stdout
 
 
+def test_only_a_value_that_a_car_would_take_is_sealed(run):
+    seal = ("seal", *TOYOTA, b"Test".hex(), "--counter")
+    assert run(*seal, 7 << 30 | 3 << 10 | 1 << 2 | 3).stdout.lower().split() == car(7, 3, 1)
+    assert "reset % 4" in tool.cause_of(run(*seal, 7 << 30 | 3 << 10 | 1 << 2))
+
+
 def test_a_cars_log_without_syncs_follows_from_the_first_value(decode):
     frames = [each for reset in range(3, 12) for each in car(7, reset, 1, 2)]
     result = decode(frames, "--counter", 7 << 30 | 3 << 10, stream=TOYOTA)
