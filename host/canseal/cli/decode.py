@@ -1,12 +1,13 @@
 """`canseal decode`: verifies and decrypts a log or a live bus."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from canseal import network
 from canseal.cli import values
@@ -21,6 +22,7 @@ from canseal.decode.detached import follow
 from canseal.decode.frames import Source
 from canseal.decode.log_file import LogFile
 from canseal.decode.output import Output
+from canseal.decode.terms import FileTerms
 from canseal.engine import node
 from canseal.errors import CanSealError
 from canseal.model import key_file
@@ -173,7 +175,10 @@ def _one_stream(options: _Options) -> Decoder:
 
 def _all_streams(options: _Options, described: network.Network) -> Decoder:
     if options.has_settings or options.length is not None or options.control_prefix is not None:
-        raise CanSealError("the network file has the keys and settings: choose a stream with --id")
+        raise CanSealError(
+            "the network file has the keys and settings, so with --network leave out "
+            f"{', '.join(_settings_given())}"
+        )
     streams = described.streams
     if options.can_id is not None:
         wanted = Spec(options.can_id, options.extended)
@@ -202,7 +207,21 @@ def _all_streams(options: _Options, described: network.Network) -> Decoder:
     ]
     for path in dict.fromkeys(each.key_file for each in streams):
         warn(private_files.exposure(path))
-    return Decoder(followers, described.control_prefix)
+    decoder = Decoder(followers, described.control_prefix)
+    decoder.terms = FileTerms()
+    return decoder
+
+
+def _settings_given() -> list[str]:
+    """The options on the command line that a network file stands for."""
+    names = {each.name for each in fields(StreamOptions)} - {"can_id", "extended"}
+    context = click.get_current_context()
+    return [
+        each.opts[0]
+        for each in context.command.params
+        if each.name in {*names, "length", "control_prefix"}
+        and context.get_parameter_source(str(each.name)) is not ParameterSource.DEFAULT
+    ]
 
 
 def _attempts(options: _Options, specs: list[Spec]) -> int:

@@ -7,6 +7,7 @@ from functools import partial
 from canseal.decode.follower import Body, Follower, Verdict
 from canseal.decode.frames import ERROR, SeenFrame, Source
 from canseal.decode.syncs import SyncFinder
+from canseal.decode.terms import OptionTerms, Terms
 from canseal.errors import CanSealError
 from canseal.model.identifiers import (
     DEFAULT_CONTROL_PREFIX,
@@ -42,6 +43,7 @@ class Decoder:
         self.control_prefix = control_prefix
         self.on_restart: Callable[[Follower, int], None] | None = None
         self.secured_bus: str | None = None
+        self.terms: Terms = OptionTerms()  # for a diagnosis
         self.buses: set[str] = set()
         self.time_went_back = False
         self.frames = self.error_frames = 0

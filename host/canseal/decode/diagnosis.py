@@ -9,6 +9,7 @@ from canseal.decode.follower import Follower
 from canseal.decode.layout_diagnosis import layout_cause
 from canseal.decode.secoc_diagnosis import profile_that_fits, toyota_cause
 from canseal.decode.summary import channels, title
+from canseal.decode.terms import Terms
 from canseal.model.identifiers import first_control_id, id_text
 from canseal.model.protocol import (
     DEFAULT_TAG_BYTES,
@@ -20,14 +21,14 @@ _MAX_LISTED_IDS = 8
 
 
 def failure(follower: Follower, decoder: Decoder) -> str:
-    spec, statuses = follower.spec, follower.statuses
+    spec, statuses, terms = follower.spec, follower.statuses, decoder.terms
     elsewhere = decoder.buses_of(follower) - {decoder.secured_bus}
     if not statuses and elsewhere and decoder.secured_bus is not None:
         return f"{title(follower)} is only on {channels(elsewhere)}: see --log-channel"
     if not statuses:
         return f"there is no frame on {title(follower)}{_other_ids(follower, decoder)}"
     start = f"no frame on {title(follower)} verifies"
-    if settings := _settings_that_fit(follower):
+    if settings := _settings_that_fit(follower, terms):
         return f"{start}: its syncs show that it has {settings}"
     if options := profile_that_fits(follower, decoder):
         return f"{start} under these SecOC settings, but some do under {options}"
@@ -46,7 +47,7 @@ def failure(follower: Follower, decoder: Decoder) -> str:
     if not spec.counter_bits:
         return f"{start}: the key, the data identifier or the MAC's bits are wrong"
     if follower.good_syncs:
-        return f"{start}, although a sync does: {_unchecked_by_syncs(follower)}"
+        return f"{start}, although a sync does: {_unchecked_by_syncs(follower, terms)}"
     wrong = f"the key, the cipher ({follower.key.cipher.name})"
     if follower.bad_syncs or (follower.refused and spec.control_channel is None):
         unless = "" if follower.bad_syncs else ", unless the syncs are all other streams'"
@@ -61,7 +62,8 @@ def failure(follower: Follower, decoder: Decoder) -> str:
         settings = f"the mode ({spec.mode})"
         if spec.seal_id is None:
             settings += f", the tag's length ({spec.tag_bytes})"
-        return f"{start}: {wrong}, {settings} or --counter is wrong{_perhaps_secoc(follower)}"
+        secoc = _perhaps_secoc(follower, terms)
+        return f"{start}: {wrong}, {settings} or --counter is wrong{secoc}"
     by_hand = "give its first counter with --id and --counter FIRST"
     if not spec.suits_node:
         return f"{start}: with so few bits of freshness it has no syncs, so {by_hand}"
@@ -72,34 +74,34 @@ def failure(follower: Follower, decoder: Decoder) -> str:
     )
 
 
-def _unchecked_by_syncs(follower: Follower) -> str:
+def _unchecked_by_syncs(follower: Follower, terms: Terms) -> str:
     """A sync is the same whether or not its stream is SecOC, and whatever SecOC's settings."""
     if not follower.statuses["bad-tag"]:
         return "no sound frame of the stream follows it"
     if follower.spec.secoc:
         return f"{_secoc_settings(follower.spec.secoc)} or the profile is wrong"
-    return f"no sound frame of the stream follows it{_perhaps_secoc(follower)}"
+    return f"no sound frame of the stream follows it{_perhaps_secoc(follower, terms)}"
 
 
 def _secoc_settings(secoc: SecOc) -> str:
     return f"the data identifier ({secoc.data_id:#x}), the freshness bits ({secoc.freshness_bits})"
 
 
-def _perhaps_secoc(follower: Follower) -> str:
+def _perhaps_secoc(follower: Follower, terms: Terms) -> str:
     spec = follower.spec
     looks_alike = spec.tag_bytes == DEFAULT_TAG_BYTES and spec.frames == 1
     alike = looks_alike and follower.key.cipher.name == SECOC_CIPHER
-    return "; if the stream is SecOC, see --profile" if alike else ""
+    return f"; if the stream is SecOC, see {terms.names('profile')}" if alike else ""
 
 
-def _settings_that_fit(follower: Follower) -> str | None:
+def _settings_that_fit(follower: Follower, terms: Terms) -> str | None:
     """A sync's tag covers the mode and both lengths, and there are few enough to try."""
     if follower.spec.is_whole or not (found := trials.synced(follower, _other_settings(follower))):
         return None
     spec, _ = found
     if spec.tag_bytes == follower.spec.tag_bytes:
-        return f"mode {spec.mode} and length {spec.length} (--mode, --length)"
-    tag = f"a tag of {spec.tag_bytes} bytes (--mode, --length, --tag-bytes)"
+        return f"mode {spec.mode} and length {spec.length} ({terms.names('mode', 'length')})"
+    tag = f"a tag of {spec.tag_bytes} bytes ({terms.names('mode', 'length', 'tag_bytes')})"
     return f"mode {spec.mode}, length {spec.length} and {tag}"
 
 
@@ -113,10 +115,12 @@ def _other_ids(follower: Follower, decoder: Decoder) -> str:
     spec = follower.spec
     if (spec.can_id, not spec.extended) in decoder.other_ids:
         other = "a standard" if spec.extended else "an extended"
-        return f", but there are frames with that number as {other} identifier: see --extended"
+        see = decoder.terms.names("extended")
+        return f", but there are frames with that number as {other} identifier: see {see}"
     names = [id_text(*each) for each in sorted(decoder.other_ids)]
     others = f"; there are frames on {named(names, _MAX_LISTED_IDS)}" if names else ""
     # An adapter that was not opened for CAN FD may pass on only the classic syncs.
     if not spec.fd and (follower.bad_syncs or follower.good_syncs):
-        return f"{others}; it has syncs, so if its frames are CAN FD's, see --fd"
+        see = decoder.terms.names("fd")
+        return f"{others}; it has syncs, so if its frames are CAN FD's, see {see}"
     return others

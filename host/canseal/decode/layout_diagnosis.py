@@ -7,6 +7,7 @@ from canseal.decode import trials
 from canseal.decode.decoder import Decoder
 from canseal.decode.follower import Follower
 from canseal.decode.frames import SeenFrame
+from canseal.decode.terms import Terms
 from canseal.model.identifiers import id_text
 from canseal.model.spec import Layout, Spec
 
@@ -15,9 +16,9 @@ _MOST_SEAL_IDS = 3
 
 def layout_cause(follower: Follower, decoder: Decoder) -> str | None:
     """What a tag proves comes first, and then what the frames only suggest."""
-    spec = follower.spec
+    spec, terms = follower.spec, decoder.terms
     if spec.secoc:
-        return _frame_kind(follower)
+        return _frame_kind(follower, terms)
     frames = trials.own_frames(spec, decoder.excerpt)
     seal_ids = _seal_ids(follower, decoder)
     others = list(_other_settings(follower, frames, seal_ids))
@@ -26,16 +27,16 @@ def layout_cause(follower: Follower, decoder: Decoder) -> str | None:
     first = counter if follower.first is None else follower.first
     for other in others:
         if first is not None and trials.opens(follower.key, other, first, decoder.excerpt):
-            return f"its frames verify with {_settings(other)}: {_options(other, spec)}"
+            return f"its frames verify with {_settings(other)}: {_change(other, spec, terms)}"
     if by_sync is None:
-        return _frame_kind(follower) or _missing_seals(follower, frames, seal_ids)
+        return _frame_kind(follower, terms) or _missing_seals(follower, frames, seal_ids, terms)
     shown = f"its syncs show that it has {_settings(by_sync)}"
     if by_sync.seal_id is None or by_sync.can_id != spec.can_id:
-        return f"{shown}: {_options(by_sync, spec)}"
+        return f"{shown}: {_change(by_sync, spec, terms)}"
     if not seal_ids and spec.seal_id is None:
-        return f"{shown}, but no frames like seals follow its bodies: see --seal-id"
+        return f"{shown}, but no frames like seals follow its bodies: see {terms.names('seal_id')}"
     rivals = f"; the seals may also be on {_either(seal_ids[1:], spec)}" if seal_ids[1:] else ""
-    return f"{shown}: {_options(by_sync, spec)}{rivals}"
+    return f"{shown}: {_change(by_sync, spec, terms)}{rivals}"
 
 
 def _seal_ids(follower: Follower, decoder: Decoder) -> list[int]:
@@ -82,46 +83,52 @@ def _settings(spec: Spec) -> str:
     return f"{layout}, mode {spec.mode} and length {spec.length}"
 
 
-def _options(right: Spec, given: Spec) -> str:
-    """Those that turn the one into the other."""
-    use, drop = [], []
+def _change(right: Spec, given: Spec, terms: Terms) -> str:
+    """What turns the one into the other."""
+    use: dict[str, str | bool] = {}
+    drop = []
     if right.can_id != given.can_id:
-        use.append(f"--id {right}")
+        use["id"] = str(right)
     if right.seal_id is not None and right.seal_id != given.seal_id:
-        use.append(f"--seal-id {id_text(right.seal_id, right.extended)}")
+        use["seal_id"] = id_text(right.seal_id, right.extended)
     elif right.seal_id != given.seal_id:
-        drop.append("--seal-id")
-    if right.fd != given.fd:
-        (use if right.fd else drop).append("--fd")
+        drop.append("seal_id")
+    if right.fd and not given.fd:
+        use["fd"] = True
+    elif right.fd != given.fd:
+        drop.append("fd")
     if right.mode != given.mode:
-        use.append(f"--mode {right.mode}")
+        use["mode"] = right.mode
     if right.seal_id is None and (right.tag_bytes, right.layout) != (given.tag_bytes, given.layout):
-        use.append(f"--tag-bytes {right.tag_bytes}")
-    use.append(f"--length {right.length}")
-    return f"use {' '.join(use)}{', without ' if drop else ''}{' and '.join(drop)}"
+        use["tag_bytes"] = str(right.tag_bytes)
+    use["length"] = str(right.length)
+    return terms.change(use, drop)
 
 
-def _frame_kind(follower: Follower) -> str | None:
+def _frame_kind(follower: Follower, terms: Terms) -> str | None:
     statuses = follower.statuses
     if 2 * statuses["fd-frame"] > statuses.total():
-        return "its frames are CAN FD's, so add --fd"
+        return f"its frames are CAN FD's, so {terms.turn_on('fd')}"
     return None
 
 
 def _missing_seals(
-    follower: Follower, frames: Sequence[SeenFrame], seal_ids: Sequence[int]
+    follower: Follower, frames: Sequence[SeenFrame], seal_ids: Sequence[int], terms: Terms
 ) -> str | None:
     spec, statuses = follower.spec, follower.statuses
+    setting = terms.names("seal_id")
     if seal_ids and spec.seal_id not in seal_ids:
         if spec.seal_id is None and (follower.good_syncs or trials.may_be_compact(frames)):
             return None
-        return f"frames like seals follow its own on {_either(seal_ids, spec)}: see --seal-id"
+        return f"frames like seals follow its own on {_either(seal_ids, spec)}: see {setting}"
     if spec.seal_id is None:
         return None
     seal = id_text(spec.seal_id, spec.extended)
     if statuses["unsealed"] + statuses["cut-off"] == statuses.total():
-        return f"there is no seal on {seal}: --seal-id is wrong, or the sender is not upgraded yet"
-    return None if frames else f"there are frames on {seal}, but no body on {spec}: see --id"
+        return f"there is no seal on {seal}: {setting} is wrong, or the sender is not upgraded yet"
+    if frames:
+        return None
+    return f"there are frames on {seal}, but no body on {spec}: see {terms.names('id')}"
 
 
 def _either(can_ids: Sequence[int], spec: Spec) -> str:

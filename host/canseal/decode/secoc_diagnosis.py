@@ -8,6 +8,7 @@ from canseal.decode import trials
 from canseal.decode.decoder import Decoder
 from canseal.decode.follower import Follower
 from canseal.decode.frames import Kind, SeenFrame
+from canseal.decode.terms import OptionTerms, Terms
 from canseal.decode.toyota import SYNC_ID, ToyotaFollower
 from canseal.errors import CanSealError
 from canseal.model.identifiers import id_text
@@ -18,14 +19,14 @@ _TOYOTA_PADDING_BITS = 2  # its value is often written as the MAC's input has it
 
 
 def profile_that_fits(follower: Follower, decoder: Decoder) -> str | None:
-    """As the options to give. Two frames must verify, if there are two."""
+    """As the settings to give. Two frames must verify, if there are two."""
     frames = trials.own_frames(follower.spec, decoder.excerpt)
     if follower.spec.secoc is None or not frames:
         return None
     for profile, spec, first in _candidates(follower, follower.spec.secoc, frames[0]):
         with suppress(CanSealError):  # a first value that this profile has no room for
             if _verified(follower, spec, first, decoder.excerpt) >= min(2, len(frames)):
-                return _options(follower, profile, spec, first)
+                return _advice(follower, profile, spec, first, decoder.terms)
     return None
 
 
@@ -75,16 +76,23 @@ def _verified(given: Follower, spec: Spec, first: int | None, traffic: Sequence[
     return trial.statuses["ok"]
 
 
-def _options(follower: Follower, profile: str, spec: Spec, first: int | None) -> str:
+def _advice(follower: Follower, profile: str, spec: Spec, first: int | None, terms: Terms) -> str:
     secoc = spec.secoc
     assert secoc is not None
-    options = [f"--profile {profile}", f"--data-id {secoc.data_id:#x}"]
+    settings: dict[str, str | bool] = {"profile": profile, "data_id": f"{secoc.data_id:#x}"}
     if spec.counter_bits != PROFILES[profile].freshness_bits:
-        options.append(f"--freshness-bits {spec.counter_bits}")
+        settings["freshness_bits"] = str(spec.counter_bits)
     if not spec.counter_bits:
-        options.append("--accept-replays")
+        settings["accept_replays"] = True
     elif follower.first is not None and first is not None:
-        options.append(f"--counter {first:#x}")
+        settings["counter"] = f"{first:#x}"
     if spec.length != follower.spec.length or spec.fd:
-        options.append(f"--length {spec.length}")
-    return " ".join(options)
+        settings["length"] = str(spec.length)
+    if isinstance(terms, OptionTerms):
+        return terms.values(settings)
+    if profile == TOYOTA:
+        options = OptionTerms().values(settings)
+        return f"{options}, which no network file has: give --id and the key in place of --network"
+    counter = settings.pop("counter", None)
+    with_counter = f", with --counter {counter}" if counter else ""
+    return f"{terms.values(settings)} and no other SecOC field{with_counter}"
