@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from canseal.common.text import counted, named
 from canseal.model.ciphers import Use
 from canseal.model.identifiers import DEFAULT_CONTROL_PREFIX
-from canseal.model.protocol import BODY_BYTES, DEFAULT_TAG_BYTES, SEAL_TAG_BYTES
+from canseal.model.protocol import AUTH_MODE, BODY_BYTES, DEFAULT_TAG_BYTES, SEAL_TAG_BYTES
 from canseal.model.spec import Layout
 from canseal.plan import whole_costs
 from canseal.plan.assessment import Outcome, Plan
@@ -17,7 +17,8 @@ from canseal.plan.traffic import NO_SENDER
 
 _DAYS_IN_YEAR = 365.25
 _MOST_SPELT_OUT = 1e15
-_LONGEST_TAG_AGAINST_REPLAYS = 4  # beyond it, a request's tag is the easier one to guess
+_REQUEST_TAG_BITS = 40
+_MOST_BITS_AGAINST_REPLAYS = 32  # a request has more, but no guess limit
 
 
 def problems(plan: Plan) -> Iterator[str]:
@@ -106,10 +107,10 @@ def forgery(plan: Plan) -> str:
     caveat = ""
     if "tag" in plan.chosen.breaks:
         caveat = " This cipher is weaker than that."
-    elif odds.tag_bits > 8 * _LONGEST_TAG_AGAINST_REPLAYS:
+    elif odds.tag_bits > _MOST_BITS_AGAINST_REPLAYS:
         caveat = (
-            " A request's tag does not grow with it, so against replays this is no better than "
-            f"a {_LONGEST_TAG_AGAINST_REPLAYS}-byte tag."
+            " Replaying old messages to a receiver as it starts can be easier: that takes a "
+            f"forged request for a sync, whose tag always has {_REQUEST_TAG_BITS} bits."
         )
     mixed = any(spec.tag_bits != odds.tag_bits for spec in plan.specs)
     return (
@@ -120,8 +121,8 @@ def forgery(plan: Plan) -> str:
     )
 
 
-def _large(number: float, decimals: int = 0) -> str:
-    return f"{number:,.{decimals}f}" if number < _MOST_SPELT_OUT else f"{number:.1e}"
+def _large(number: float) -> str:
+    return f"{number:,.0f}" if number < _MOST_SPELT_OUT else f"{number:.1e}"
 
 
 def _daily_chance(odds: Forgery) -> str:
@@ -131,7 +132,10 @@ def _daily_chance(odds: Forgery) -> str:
 
 def _mean_time(odds: Forgery) -> str:
     years = odds.mean_days / _DAYS_IN_YEAR
-    return f"{_large(years, 1)} years" if years >= 1 else f"{odds.mean_days:.1f} days"
+    if years < 1:
+        return f"{odds.mean_days:.1f} days"
+    rounded = float(f"{years:.2g}")  # the rate of guesses is only an estimate
+    return f"{rounded:.1f} years" if rounded < 10 else f"{_large(rounded)} years"
 
 
 def origin(plan: Plan) -> str:
@@ -189,6 +193,13 @@ def notes(plan: Plan) -> Iterator[str]:
         yield f"Each node is planned with its own cipher: {named([c.name for c in plan.ciphers])}."
     if plan.settings.fd:
         yield "Every node on this bus needs a CAN FD controller, such as the MCP2518FD."
+    hidden = any(spec.layout is Layout.DETACHED and spec.mode != AUTH_MODE for spec in plan.specs)
+    if hidden and plan.settings.layout:
+        yield (
+            f"Mode {plan.chosen.mode} encrypts the bodies, so a receiver that is not upgraded "
+            "would read wrong values. To keep such receivers working, plan with --layout detached "
+            "--mode auth."
+        )
     yield from _savings(plan)
     tags = {spec.tag_bytes for spec in plan.specs if spec.layout is Layout.COMPACT}
     for tag_bytes in sorted(tags - {DEFAULT_TAG_BYTES}) if plan.chosen.cpu is not None else ():

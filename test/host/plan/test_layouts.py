@@ -1,6 +1,7 @@
 """`canseal plan` with detached seals, CAN FD and a network file."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,7 +10,8 @@ from canseal.boards import BOARDS
 from canseal.firmware.project import Project
 from canseal.model.ciphers import catalogue
 from canseal.model.spec import Spec
-from canseal.plan import costs, whole_costs
+from canseal.plan import costs, findings, whole_costs
+from canseal.plan.forgery import Forgery
 from canseal.plan.layouts import can_run
 from support.planning import SYNC_BITS_A_SECOND, by_name, planned, run
 
@@ -243,3 +245,23 @@ def test_every_algorithm_that_can_has_figures_for_whole_messages():
     for name, figures in whole_costs.shipped().items():
         modes = {*able[name].modes} - {"noad"}
         assert [set(each) for each in figures.cycles.values()] == [modes] * 3
+
+
+@pytest.mark.parametrize(
+    ("options", "noted"),
+    [
+        (("--layout", "detached"), True),
+        (("--layout", "detached", "--mode", "auth"), False),
+        ((), False),
+    ],
+)
+def test_encrypted_bodies_get_a_note_for_old_receivers(cart, options, noted):
+    assert any("--mode auth" in note for note in planned(cart(), *options)["notes"]) == noted
+
+
+def test_the_odds_of_a_long_tag_are_rounded_and_name_the_easier_attack():
+    odds = Forgery(receivers=2, tag_bits=56, guesses_per_second=4630)  # 123,292 years
+    plan = SimpleNamespace(forgery=odds, chosen=SimpleNamespace(breaks=()), specs=())
+    assert "after 120,000 years on average. Replaying" in findings.forgery(plan)
+    plan.forgery = Forgery(receivers=1, tag_bits=32)
+    assert findings.forgery(plan).endswith("after 6.8 years on average.")
