@@ -19,6 +19,7 @@ from canseal.bus.membership import Membership
 from canseal.bus.messages import UnsecuredMessage
 from canseal.bus.state_file import open_state
 from canseal.bus.station import Station
+from canseal.common.text import named
 from canseal.engine.node import Diagnosis, WatchCounts
 from canseal.errors import CanSealError
 from canseal.model import key_file
@@ -32,6 +33,7 @@ _BACKGROUND_SEND_SECONDS = 0.02
 # So that a timeout of 0 does not fail merely because the thread is at work.
 _LEAST_TURN_SECONDS = 0.05
 _STOP_SECONDS = 5.0
+_MOST_NAMES = 20
 _SILENCE_SECONDS = 2.0
 _LONGEST_SILENCE_SECONDS = 24 * 86_400  # the library forgets a message's age after that
 
@@ -195,9 +197,14 @@ class SecureBus(can.BusABC):
         self._bus.shutdown()
 
     def _received(self, stream: str) -> Spec:
-        if stream not in self._station.receives:
-            raise BusError(f"this node receives no stream {stream!r}")
-        return self._station.receives[stream]
+        receives = self._station.receives
+        if stream in receives:
+            return receives[stream]
+        cause = f"this node receives no stream {stream!r}"
+        if not isinstance(stream, str):
+            cause = "give the stream's name, not its identifier or its Spec"
+        names = named([repr(name) for name in receives], _MOST_NAMES) or "none"
+        raise BusError(f"{cause}; the streams that this node receives: {names}")
 
     def _watched(self, stream: str) -> Spec:
         spec = self._received(stream)

@@ -410,3 +410,12 @@ def test_streams_that_no_node_can_run_spend_no_node_number(wire, tmp_path, other
         with pytest.raises(CanSealError, match=cause):
             start(member, state)
     assert not key_file.read(key).given
+
+
+def test_a_call_that_takes_a_name_lists_the_names(node, join, wire):
+    pc = join(wire(), node("pc"))
+    for call in (pc.diagnose, pc.synced, pc.watch_counts, pc.enforce):
+        with pytest.raises(CanSealError, match=r"the stream's name, not its identifier.*'Back'"):
+            call(0x100)
+        with pytest.raises(CanSealError, match=r"no stream 'back'.*'Back'"):
+            call("back")
