@@ -18,6 +18,7 @@ from canseal.errors import CanSealError, WriteError
 from canseal.firmware.project import Project
 from canseal.provision import eeprom_image
 from canseal.simulator.bench import CRYSTALS_MHZ_OF_CONTROLLER, check_node
+from canseal.simulator.drivers import controller_needed
 from canseal.study.bench.rigs import JUMPERS
 
 _SKETCH_SUFFIXES = (".ino", ".cpp")
@@ -186,7 +187,13 @@ def command(
 
     simulator.build()  # names what is missing before any toolchain is downloaded
     firmware = cache(lambda program, kind: _firmware(program, kind, libraries))
-    images = map(firmware, programs, boards)
+    images = list(map(firmware, programs, boards))
+    for node, (image, fitted) in enumerate(zip(images, controllers, strict=True)):
+        if needed := controller_needed(image, fitted):
+            warn(
+                f"board {node} has an {fitted.upper()}, but its sketch drives an {needed.upper()}: "
+                f"give --controller {node}:{needed}"
+            )
     nodes = [
         simulator.Node(*settings, eeprom=eeprom_of.get(node), controller=controllers[node])
         for node, settings in enumerate(
