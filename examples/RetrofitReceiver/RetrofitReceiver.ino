@@ -13,7 +13,9 @@ constexpr canseal::DetachedSpec kMotor(canseal::standardId(0x123), canseal::stan
 canseal::BufferedMcp2515<8> can(10, canseal::Crystal::MHz16, 2);  // CS, the crystal, INT
 canseal::Node<Cipher, decltype(can)> node(can);
 // To enforce from every start, take Watched<> away, and with it enforce() and the two counts.
-canseal::Inbox<canseal::Watched<canseal::Detached<Cipher>>> inbox(node, kMotor);
+canseal::Inbox<canseal::Watched<canseal::Detached<Cipher>>, 4> inbox(node, kMotor);
+// The node takes every frame from the driver, so the sketch gets its unsecured ones here.
+canseal::PlainQueue<4> others(node, canseal::standardId(0), 0x7FF);
 
 struct {
   uint32_t position;
@@ -45,12 +47,17 @@ void loop() {
   if (Serial.read() == 'e') {
     inbox.enforce();
   }
-  if (node.receiveUnverified(inbox, &motor, sizeof motor)) {
+  while (node.receiveUnverified(inbox, &motor, sizeof motor)) {
     Serial.print("position ");
     Serial.print(motor.position);
     Serial.print(", passed ");
     Serial.print(inbox.passed());
     Serial.print(", failed ");
     Serial.println(inbox.failed());
+  }
+  canseal::Frame frame;
+  while (node.receive(others, frame)) {
+    Serial.print("unsecured frame 0x");
+    Serial.println(frame.id.value, HEX);
   }
 }

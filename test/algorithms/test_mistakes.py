@@ -52,6 +52,14 @@ MISTAKES = {
         NODE.format("static Inbox<FdInline<Cipher>> in(node, InlineSpec(kSpec.id, 8));"),
         "need a CAN FD driver",
     ),
+    "a DetachedSpec without its wrapper": (
+        NODE.format("static Outbox<Cipher> out(node, kSpec);"),
+        "The settings are for another layout",
+    ),
+    "a wrapper with a StreamSpec": (
+        NODE.format("static Inbox<Detached<Cipher>> in(node, StreamSpec(kSpec.id), 7);"),
+        "The settings are for another layout",
+    ),
     "receive() on a watched inbox": (
         NODE.format("Inbox<Watched<Detached<Cipher>>> in(node, kSpec); node.receive(in, message);"),
         "call receiveUnverified()",

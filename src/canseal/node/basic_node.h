@@ -141,6 +141,7 @@ class BasicNode {
   template <class Named, uint8_t kMessages>
   bool receiveUnverified(Inbox<Named, kMessages>& inbox, void* buffer, size_t size) {
     const bool fits = size >= inbox.end_.spec.length && buffer != nullptr;
+    inbox.end_.noteBuffer(fits);
     const bool any = orPoll(fits && inbox.end_.deliver(static_cast<uint8_t*>(buffer)));
     if (!fits) {
       engine_.notice = Status::WrongLength;
@@ -148,12 +149,9 @@ class BasicNode {
     return any;
   }
 
-  template <class FrameType>
-  bool receive(detail::BasicPlainInbox<FrameType>& inbox, FrameType& frame) {
-    const bool full = inbox.link_.full;
-    frame = full ? inbox.link_.frame : FrameType();
-    inbox.link_.full = false;
-    return orPoll(full);
+  template <uint8_t kFrames, class FrameType>
+  bool receive(PlainQueue<kFrames, FrameType>& inbox, FrameType& frame) {
+    return orPoll(inbox.deliver(frame));
   }
 
   // Why the inbox has had no message for `silenceMillis`, or loses some.
@@ -165,7 +163,8 @@ class BasicNode {
         inbox.end_, inbox.timedOut(silenceMillis),
         {!running() || engine_.driverFails, now - engine_.now > silenceMillis,
          detail::overflowedWithin(engine_, silenceMillis, engine_.overflowCount()),
-         engine_.pace.slow() && !detail::Interrupts<Can>::kUsed, inbox.end_.hearsOnlyBodies()});
+         engine_.pace.slow() && !detail::Interrupts<Can>::kUsed, inbox.end_.hearsOnlyBodies(),
+         inbox.end_.lacksBuffer()});
   }
 
   // How often, since the node was constructed. It wraps at 65,536.
@@ -201,8 +200,8 @@ class BasicNode {
   friend class Outbox;
   template <class, uint8_t>
   friend class Inbox;
-  template <class>
-  friend class detail::BasicPlainInbox;
+  template <uint8_t, class>
+  friend class PlainQueue;
 
   using Store = store::ByteRing<Eeprom, Clock>;
 

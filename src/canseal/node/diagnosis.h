@@ -18,7 +18,8 @@
   DIAGNOSIS(Overflow, "overflow: frames arrive faster than the driver can keep them") \
   DIAGNOSIS(GuessLimit, "guess limit: too many frames have failed their tags") \
   DIAGNOSIS(SecondSender, "a second sender has used this identifier: change the key") \
-  DIAGNOSIS(Unsealed, "messages come without seals: check the sender's seal identifier")
+  DIAGNOSIS(Unsealed, "no seals come: check their identifier, or upgrade the sender") \
+  DIAGNOSIS(SmallBuffer, "receive() has too small a buffer")
 // clang-format on
 
 namespace canseal {
@@ -38,6 +39,7 @@ struct Circumstances {
   bool overflowed;  // lately
   bool slowAndUnbuffered;
   bool onlyBodies;
+  bool smallBuffer;
 };
 
 // A cause that hides others comes before them.
@@ -46,6 +48,9 @@ inline Diagnosis diagnose(const Inbound& inbox, bool silent, const Circumstances
   const Trouble trouble = inbox.trouble();
   if (node.stopped) {
     return Diagnosis::Stopped;
+  }
+  if (node.smallBuffer) {
+    return Diagnosis::SmallBuffer;
   }
   if (trouble == Trouble::SecondSender) {
     return Diagnosis::SecondSender;

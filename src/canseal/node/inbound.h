@@ -92,7 +92,10 @@ class Inbound : public Link {
     }
   }
 
+  // Only an inbox of whole messages keeps track of these.
   static bool hearsOnlyBodies() { return false; }
+  static bool lacksBuffer() { return false; }
+  static void noteBuffer(bool /*fits*/) {}
 
   uint8_t guesses = 1;  // failed verifications that may still be risked
 

@@ -82,6 +82,11 @@ class Inbox {
     node.keySlot_.node->tendInboxes = detail::tendInboxes;
   }
 
+  // It is here for its message.
+  template <class Node>
+  Inbox(Node& node, detail::OtherLayoutsSpec /*spec*/, uint16_t /*channel*/ = kChannelFromId)
+      : Inbox(node, detail::OtherLayoutsSpec::refuse<End>()) {}
+
   // False from a reset until the sender has answered, and while a second sender locks it out. It
   // does not say that the sender is still there.
   bool synced() const { return end_.synced(); }

@@ -43,6 +43,11 @@ class Outbox {
     Node::template requireDriverFor<typename End::FrameType>();
   }
 
+  // It is here for its message.
+  template <class Node>
+  Outbox(Node& node, detail::OtherLayoutsSpec /*spec*/, uint16_t /*channel*/ = kChannelFromId)
+      : Outbox(node, detail::OtherLayoutsSpec::refuse<End>()) {}
+
   typename End::NextCounter nextCounter() const { return end_.next; }
 
  private:

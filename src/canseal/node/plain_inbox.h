@@ -1,7 +1,9 @@
 // Unsecured frames that the sketch wants to see. Nothing about them is verified.
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "../base/fd_frame.h"
 #include "../base/id_pattern.h"
@@ -44,34 +46,34 @@ struct WantedIds {
   IdPattern pattern;
 };
 
-// A plain inbox as the node's parts see it.
+// A plain inbox as the node's parts see it. Its frames are the oldest first.
 struct PlainLink : WantedIds {
-  PlainLink(NodeState& owner, const IdPattern& ids, bool fd) : WantedIds(owner, ids), holdsFd(fd) {}
+  PlainLink(NodeState& owner, const IdPattern& ids, void* room, uint8_t frames, uint8_t bytesEach)
+      : WantedIds(owner, ids),
+        places(static_cast<uint8_t*>(room)),
+        capacity(frames),
+        frameBytes(bytesEach) {}
 
-  // False leaves the frame for later.
-  bool makeRoom() {
-    if (full) {
+  // Where the next frame goes. Null leaves it for later.
+  void* makeRoom() {
+    if (unread == capacity) {
       if (node->holdsBackAfter(filledAt)) {
-        return false;
+        return nullptr;
       }
       node->drop(Drop::Unread);
+      removeOldest();
     }
-    full = true;
     filledAt = static_cast<uint8_t>(node->now);
-    return true;
+    return places + size_t{unread++} * frameBytes;
   }
 
-  const bool holdsFd;
-  bool full = false;
+  void removeOldest() { memmove(places, places + frameBytes, size_t{--unread} * frameBytes); }
+
+  uint8_t* const places;
+  const uint8_t capacity;
+  const uint8_t frameBytes;
+  uint8_t unread = 0;
   uint8_t filledAt = 0;
-};
-
-template <class FrameType>
-struct PlainSlot : PlainLink {
-  PlainSlot(NodeState& owner, const IdPattern& ids)
-      : PlainLink(owner, ids, sizeof(FrameType) == sizeof(FdFrame)), frame() {}
-
-  FrameType frame;
 };
 
 // An Inbox's seals are wanted too, but they are secured, and so never taken for a PlainLink's.
@@ -93,12 +95,11 @@ inline bool passThrough(NodeState& node, const CanId& id, const Frame* frame) {
     node.drop(Drop::Unsecured);
     return true;
   }
-  auto& plain = static_cast<PlainSlot<Frame>&>(*wanted);
-  const bool taken = plain.makeRoom();
-  if (taken) {
-    plain.frame = *frame;
+  void* const place = static_cast<PlainLink*>(wanted)->makeRoom();
+  if (place != nullptr) {
+    *static_cast<Frame*>(place) = *frame;
   }
-  return taken;
+  return place != nullptr;
 }
 
 // The same for a frame from a CAN FD driver. A PlainInbox takes any of up to 8 bytes.
@@ -109,52 +110,65 @@ inline bool passPlainFrame(NodeState& node, const FdFrame& frame) {
     return true;
   }
   auto& plain = static_cast<PlainLink&>(*wanted);
-  if (!plain.holdsFd && frame.length > kMaxFrameBytes) {
+  const bool holdsFd = plain.frameBytes == sizeof(FdFrame);
+  if (!holdsFd && frame.length > kMaxFrameBytes) {
     node.drop(Drop::WrongLength);
     return true;
   }
-  if (!plain.makeRoom()) {
-    return false;
+  void* const place = plain.makeRoom();
+  if (place != nullptr && holdsFd) {
+    *static_cast<FdFrame*>(place) = frame;
+  } else if (place != nullptr) {
+    copyFrame(*static_cast<Frame*>(place), frame);
   }
-  if (plain.holdsFd) {
-    static_cast<PlainSlot<FdFrame>&>(plain).frame = frame;
-  } else {
-    copyFrame(static_cast<PlainSlot<Frame>&>(plain).frame, frame);
-  }
-  return true;
+  return place != nullptr;
 }
 
-// Frames on the node's secured and control identifiers never arrive here. It joins the node, before
-// or after its begin(), and must last as long as the node runs.
-template <class FrameType>
-class BasicPlainInbox {
+}  // namespace detail
+
+// Keeps the newest kFrames until the sketch takes them. Frames on the node's secured and control
+// identifiers never arrive here. It joins the node, before or after its begin(), and must last as
+// long as the node runs.
+template <uint8_t kFrames, class FrameType = Frame>
+class PlainQueue {
+  static_assert(kFrames != 0, "A PlainQueue holds at least one frame.");
+
  public:
   // Takes one identifier, or all of its kind that differ from it only in `ignoredBits`.
   template <class Node>
-  BasicPlainInbox(Node& node, const CanId& id, uint32_t ignoredBits = 0)
-      : link_(*node.keySlot_.node, {id, ignoredBits}) {
+  PlainQueue(Node& node, const CanId& id, uint32_t ignoredBits = 0)
+      : link_(*node.keySlot_.node, {id, ignoredBits}, frames_, kFrames, sizeof(FrameType)) {
     Node::template requireDriverFor<FrameType>();
-    const NodeState::Change change(*link_.node);
+    const detail::NodeState::Change change(*link_.node);
     if (link_.node->passThrough == nullptr) {
-      link_.node->passThrough = passThrough;
+      link_.node->passThrough = detail::passThrough;
     }
   }
 
  private:
   template <class, class, class, class, uint8_t>
-  friend class canseal::BasicNode;
+  friend class BasicNode;
 
-  PlainSlot<FrameType> link_;
+  bool deliver(FrameType& frame) {
+    const bool any = link_.unread != 0;
+    frame = any ? frames_[0] : FrameType();
+    if (any) {
+      link_.removeOldest();
+    }
+    return any;
+  }
+
+  FrameType frames_[kFrames] = {};
+  detail::PlainLink link_;
 };
 
-}  // namespace detail
-
-class PlainInbox : public detail::BasicPlainInbox<Frame> {
+// Keeps only the newest frame.
+class PlainInbox : public PlainQueue<1> {
  public:
-  using BasicPlainInbox::BasicPlainInbox;
+  using PlainQueue::PlainQueue;
 };
 
-// For frames of any length, from a CAN FD driver.
-using PlainFdInbox = detail::BasicPlainInbox<FdFrame>;
+// The same for frames of any length, from a CAN FD driver.
+using PlainFdInbox = PlainQueue<1, FdFrame>;
 
 }  // namespace canseal

@@ -173,8 +173,10 @@ def test_the_retrofit_receiver_uses_a_forged_frame_only_until_it_enforces():
         simulator.Inject(at, 0x123, bytes([position, *bytes(7)]))
         for at, position in ((0.72, 200), (1.03, 201))
     ]
-    output = simulator.run(nodes, 1.3, events=[*forged, simulator.Type(0.9, RECEIVER, "e")])
+    others = [simulator.Inject(0.5, 0x200, b""), simulator.Type(0.9, RECEIVER, "e")]
+    output = simulator.run(nodes, 1.3, events=[*forged, *others])
     lines = [each.text for each in output if isinstance(each, SerialLine) and each.node == RECEIVER]
+    lines.remove("unsecured frame 0x200")
     positions = [int(line.split()[1].rstrip(",")) for line in lines]
     assert (200 in positions, 201 in positions) == (True, False)
     assert lines[-1].endswith("failed 3")  # both forgeries, and the frame before the first sync

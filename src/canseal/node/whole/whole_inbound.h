@@ -87,6 +87,9 @@ class WholeInbound : public Inbound,
   // One body alone may be junk, or still wait for its seal.
   bool hearsOnlyBodies() const { return bodiesSinceSeal_ > 1; }
 
+  bool lacksBuffer() const { return lacksBuffer_; }
+  void noteBuffer(bool fits) { lacksBuffer_ = !fits; }
+
   void enforce() {
     while (this->watching() && unread_ != 0) {
       removeOldest();
@@ -164,6 +167,9 @@ class WholeInbound : public Inbound,
       if (!this->hasShownBody()) {
         shelve(node, payload);
       }
+      if (overran_) {
+        note(Trouble::Overrun);
+      }
       wipe(payload, spec.length);
       return kNoDrop;
     }
@@ -180,9 +186,9 @@ class WholeInbound : public Inbound,
   }
 
   void shelve(NodeState& node, const uint8_t* payload) {
-    if (unread_ == kMessages) {
+    overran_ = unread_ == kMessages;
+    if (overran_) {
       removeOldest();
-      note(Trouble::Overrun);
       node.drop(Drop::Unread);
     }
     memcpy(messages_[unread_++], payload, spec.length);
@@ -199,6 +205,8 @@ class WholeInbound : public Inbound,
 
   uint8_t bodiesSinceSeal_ = 0;
   uint8_t shelvedAt_ = 0;
+  bool overran_ = false;  // the last message replaced one that was unread
+  bool lacksBuffer_ = false;
   uint8_t messages_[kMessages][kBytes] = {};
 };
 

@@ -3,14 +3,32 @@
 
 #include <stdint.h>
 
+#include "../../base/declared.h"
 #include "../../base/flash.h"
 #include "../../protocol/secoc/pdu_halves.h"
+#include "../../protocol/whole/whole_spec.h"
 #include "../secoc_clash.h"
 #include "../typed_link.h"
 #include "seal_routing.h"
 
 namespace canseal {
 namespace detail {
+
+// Settings that did not match a stream's own kind, so that the error can say how to mend it.
+struct OtherLayoutsSpec {
+  constexpr OtherLayoutsSpec(const StreamSpec& /*spec*/) {}
+  constexpr OtherLayoutsSpec(const DetachedSpec& /*spec*/) {}
+  constexpr OtherLayoutsSpec(const InlineSpec& /*spec*/) {}
+
+  template <class End>
+  static const typename End::Spec& refuse() {
+    static_assert(sizeof(End) == 0,
+                  "The settings are for another layout. A StreamSpec goes with the bare cipher, a "
+                  "DetachedSpec with Detached<Cipher> or FdDetached<Cipher>, an InlineSpec with "
+                  "FdInline<Cipher>, and SecOC has its own.");
+    return declared<const typename End::Spec>();
+  }
+};
 
 // End is WholeOutbound or WholeInbound.
 template <class Named, class End>

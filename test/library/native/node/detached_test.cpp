@@ -47,7 +47,9 @@ TEST_CASE("a message with more frames than the queue goes to the sketch's buffer
   char tooSmall[63] = {};
   CHECK_FALSE(pair.receiver.node->receive(pair.inbox, tooSmall, sizeof tooSmall));
   CHECK(pair.receiver.node->poll() == Status::WrongLength);
+  CHECK(pair.receiver.node->diagnose(pair.inbox) == Diagnosis::SmallBuffer);
   CHECK(pair.take(pair.inbox) == std::string(64, 'b'));
+  CHECK(pair.receiver.node->diagnose(pair.inbox) == Diagnosis::PolledTooSlowly);
   CHECK(pair.take(pair.inbox) == std::string(64, 'c'));
   CHECK(pair.receiver.node->drops(Drop::Unread) == 1);
 }
@@ -177,6 +179,32 @@ TEST_CASE("a watcher uses every body and counts the verdicts, until it enforces"
   inbox.enforce();
   CHECK(pair.take(inbox) == "8 bytes!");
   CHECK(counts() == std::pair(3, 3));
+}
+
+TEST_CASE("a watcher that reads too seldom is told so, although every seal passes") {
+  SealedPair<Watched<Sealed>> pair({kBody, kSeal, 8, Mode::Auth});
+  for (int message = 0; message != 3; ++message) {
+    pair.feed(pair.seal(pair.outbox));
+  }
+  CHECK(pair.receiver.node->diagnose(pair.inbox) == Diagnosis::PolledTooSlowly);
+  pair.take(pair.inbox);
+  pair.feed(pair.seal(pair.outbox));
+  CHECK(pair.receiver.node->diagnose(pair.inbox) == Diagnosis::Delivering);
+}
+
+TEST_CASE("a PlainQueue keeps the newest unsecured frames, oldest first") {
+  ListBus<Frame> bus;
+  PlainQueue<3> plain(*bus.receiver.node, standardId(0), 0x7FF);
+  bus.begin();
+  for (uint32_t id = 1; id != 5; ++id) {
+    bus.feed({{standardId(id), false, 0, {}}});
+  }
+  std::vector<uint32_t> ids;
+  for (Frame frame = {}; bus.receiver.node->receive(plain, frame);) {
+    ids.push_back(frame.id.value);
+  }
+  CHECK(ids == std::vector<uint32_t>{2, 3, 4});
+  CHECK(bus.receiver.node->drops(Drop::Unread) == 1);
 }
 
 TEST_CASE("only a readable body of one frame can be watched") {
