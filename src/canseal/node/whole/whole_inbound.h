@@ -55,10 +55,8 @@ class WholeInbound : public Inbound,
     if (part == Part::Data) {
       return takeData(node, frame);
     }
-    if (!isUncounted()) {
-      if (takeSyncOfWhole(node, frame, part)) {
-        half.passOver();
-      }
+    if (!isUncounted() && takeSyncOfWhole(node, frame, part)) {
+      half.noteNewCounter();
     }
     return true;
   }

@@ -103,6 +103,7 @@ class PduReader : public PduHalf<Layout> {
     return Status::WrongLength;
   }
   static bool awaitsSeal() { return false; }
+  static void noteNewCounter() {}
   static void passOver() {}
 
   Status verify(const Key<Cipher>& key, Stream& stream, const Carrier& frame, uint8_t* payload) {

@@ -155,6 +155,9 @@ class DetachedReader : Unsealed<FrameType, kBytes, kWorksAhead>,
 
   bool awaitsSeal() const { return awaitsSeal_; }
 
+  // The body stays, since a sync may come between it and its seal.
+  void noteNewCounter() { forgetOpened(); }
+
   void passOver() {
     body_.noteSeal();
     body_.clear();

@@ -80,6 +80,7 @@ class InlineReader : public InlineFormat<Named, kBytes> {
     return Status::WrongLength;
   }
   static bool awaitsSeal() { return false; }
+  static void noteNewCounter() {}
   static void passOver() {}
 
   Status verify(const Key<Cipher>& key, Stream& stream, const FdFrame& frame, uint8_t* payload) {

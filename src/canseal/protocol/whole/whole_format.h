@@ -23,10 +23,11 @@
 //   bool isBody(spec, frame) const;             // else it has a tag
 //   Status keepBody(spec, frame);               // BodyKept, or why not
 //   bool awaitsSeal() const;
-//   void passOver();                            // in place of verify(), and whenever else the
-//   counter moves Status verify(key, Stream&, frame, payload);  // only Ok moves the counter or
-//   writes the payload const uint8_t* tagOf(spec, frame) const; uint8_t counterByteOf(spec, frame)
-//   const;
+//   void passOver();                            // in place of verify()
+//   void noteNewCounter();                      // whenever the counter moves outside verify()
+//   Status verify(key, Stream&, frame, payload);  // only Ok moves the counter or writes a byte
+//   const uint8_t* tagOf(spec, frame) const;
+//   uint8_t counterByteOf(spec, frame) const;
 #pragma once
 
 #include <stdint.h>

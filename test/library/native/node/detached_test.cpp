@@ -98,6 +98,21 @@ TEST_CASE("a body that was opened ahead is void once a sync has moved the counte
   CHECK(pair.take(pair.inbox) == "");
 }
 
+TEST_CASE("a sync between a body and its seal costs no message") {
+  SealedPair<> pair;
+  pair.seal(pair.outbox);
+  while (pair.sender.can.sent.size() != 2) {
+    pair.sender.eeprom.micros += 1000;
+    pair.sender.node->poll();
+  }
+  const Frames sync = std::exchange(pair.sender.can.sent, {});
+  const Frames message = pair.seal(pair.outbox);
+  pair.feed({sync[0], message[0]});
+  pair.receiver.node->poll();
+  pair.feed({sync[1], message[1]});
+  CHECK(pair.take(pair.inbox) == "8 bytes!");
+}
+
 TEST_CASE("a receiver with other settings is told which") {
   const auto diagnosisWith = [](const DetachedSpec& received) {
     SealedPair<> pair({kBody, kSeal}, received);
