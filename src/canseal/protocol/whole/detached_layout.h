@@ -243,7 +243,11 @@ class DetachedReader : Unsealed<FrameType, kBytes, kWorksAhead>,
       copyBytes<kBytes>(payload, opened.payload, stream.spec.length);
       stream.next.add(steps);
     }
-    wipeQuickly<sizeof opened>(&opened);
+    if (kBytes <= kMaxMessageBytes) {
+      wipeQuickly<sizeof opened>(&opened);
+    } else {
+      wipe(&opened, kSealTagBytes + stream.spec.length);
+    }
     // A body outlives one false seal. More would let each of them cost a run of the cipher.
     if (authentic || failedOnce_) {
       body_.clear();
