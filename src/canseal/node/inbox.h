@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
+#include "compact_inbound.h"
 #include "guess_limit.h"
-#include "inbound.h"
 #include "typed_link.h"
 #include "whole/whole_inbound.h"
 #include "whole/whole_link.h"
@@ -27,29 +27,6 @@ inline void tendInboxes(NodeState& node, uint16_t elapsed) {
   }
   grantGuesses(node, elapsed);
 }
-
-template <uint8_t kMessages>
-class ShelvedInbound : public Inbound {
- public:
-  using Inbound::Inbound;
-
-  bool take(NodeState& node, const Frame& frame, Part part) {
-    return Inbound::take(node, frame, part, Shelf{messages_, kMessages});
-  }
-
-  bool deliver(Message& message) { return Inbound::deliver(message, Shelf{messages_, kMessages}); }
-
-  // `buffer` has room for the stream's length.
-  bool deliver(uint8_t* buffer) {
-    Message message;
-    const bool any = deliver(message);
-    memcpy(buffer, message.data, message.length);
-    return any;
-  }
-
- private:
-  uint8_t messages_[kMessages][kMaxMessageBytes] = {};
-};
 
 template <class Named, uint8_t kMessages, bool = IsWhole<Named>::kValue>
 struct InboxEnd {

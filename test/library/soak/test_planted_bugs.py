@@ -34,7 +34,7 @@ WHOLE_BUGS = {
         "writeSync(node, data, 0)",
         "Seals",
     ),
-    "a seal's counter stays open": ("G2", "next.wireByte() + 1);", "next.wireByte());", "Seals"),
+    "a seal's counter stays open": ("G2", "next.add(steps);", "next.add(steps - 1);", "Seals"),
     "one byte of a seal is compared": (
         "G3",
         "equalQuickly<kSealTagBytes>",
