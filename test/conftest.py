@@ -1,5 +1,6 @@
 import functools
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -22,13 +23,19 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "sweep: repeats a test over many settings; `make sweeps`")
 
 
+def listed_in(name):
+    lines = Path(__file__).with_name(name).read_text().splitlines()
+    return tuple(line for line in lines if line and not line.startswith("#"))
+
+
 @pytest.hookimpl(tryfirst=True)  # before -m chooses
 def pytest_collection_modifyitems(items):
-    lines = Path(__file__).with_name("slow_tests.txt").read_text().splitlines()
-    slow = tuple(line for line in lines if line and not line.startswith("#"))
+    slow, sweeps = listed_in("slow_tests.txt"), re.compile("|".join(listed_in("sweep_tests.txt")))
     for item in items:
         if item.nodeid.startswith(slow):
             item.add_marker("slow")
+        if sweeps.search(item.nodeid):
+            item.add_marker("sweep")
 
 
 @pytest.fixture(scope="session")

@@ -76,10 +76,7 @@ def test_another_stack_is_named_everywhere_and_never_pooled(study, tmp_path):
     assert [row["ok"] for row in frames] == ["1"] * 3
     assert [bool(row["skipped_reason"]) for row in summary] == [False, True]
     for row in frames + summary:
-        assert list(row.items())[-2:] == [
-            ("driver", "arduino-can"),
-            ("implementation", "lwc-finalists"),
-        ]
+        assert (row["driver"], row["implementation"]) == ("arduino-can", "lwc-finalists")
     assert "driver arduino-can, implementation lwc-finalists" in (out / "report.html").read_text()
     assert "another --driver" in cause_of(
         canseal("bench", "--sim", *options, "--out", out, "--resume")
@@ -87,7 +84,8 @@ def test_another_stack_is_named_everywhere_and_never_pooled(study, tmp_path):
 
     # Files from before these columns are ours.
     with (tmp_path / "frames.csv").open("w", newline="") as file:
-        writer = csv.DictWriter(file, list(frames[0])[:-2], extrasaction="ignore")
+        columns = list(frames[0])
+        writer = csv.DictWriter(file, columns[: columns.index("driver")], extrasaction="ignore")
         writer.writeheader()
         writer.writerows(frames)
     details = json.loads((out / "details.json").read_text())

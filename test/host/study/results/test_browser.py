@@ -137,7 +137,7 @@ def test_a_whole_study_beside_a_small_run_loads_alone_and_fits(browser):
     assert browser.faults_of(page) == []
     assert browser.evaluate("[...document.querySelectorAll('section')].map(s => s.id)") == [
         *("latency", "ranking", "modes", "memory", "speed-factors", "bit-rate", "size", "peers"),
-        *("paper", "macs", "native", "statistics", "boards", "method"),
+        *("paper", "macs", "native", "statistics", "boards", "more", "method"),
     ]
     heights = "[...document.querySelectorAll('svg')].map(s => s.getBoundingClientRect().height)"
     assert all(80 < height < 1200 for height in browser.evaluate(heights))
