@@ -8,10 +8,10 @@ from canseal.engine.library import Frame
 from canseal.errors import SettingError
 from canseal.model.identifiers import ControlId
 from canseal.model.key_use import check_node_streams
+from canseal.model.protocol import FRAME_BYTES
 from canseal.model.spec import Key, Spec
 
 _HEAD, _TAIL = 1, 2
-_FRAME_BYTES = 8
 _COUNTER_BYTES = 6
 
 
@@ -38,7 +38,7 @@ class SyncFinder:
 
     def take(self, frame: SeenFrame) -> Sync | None:
         """`frame` is on a control identifier."""
-        if frame.kind is not Kind.DATA or not frame.dlc == len(frame.data) == _FRAME_BYTES:
+        if frame.kind is not Kind.DATA or not frame.dlc == len(frame.data) == FRAME_BYTES:
             return None
         _, channel, part, _ = ControlId.of(frame.can_id)
         if part == _HEAD:

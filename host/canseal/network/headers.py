@@ -76,17 +76,16 @@ def cipher_type(cipher: Cipher) -> str:
     return _CONSENTS[cipher.use].format(cipher.cpp_class)
 
 
-def _node_cipher(streams: Sequence[Stream]) -> str:
+def _node_cipher(name: str, streams: Sequence[Stream]) -> str:
     """LongTags costs flash and time, so only a node with such a stream has it."""
     if streams[0].profile:
         return "SecOcProfile1"
-    name = cipher_type(catalogue()[streams[0].cipher])
     compact = (each for each in streams if not each.spec.is_whole)
     long_tags = any(each.tag_bytes != DEFAULT_TAG_BYTES for each in compact)
     return f"LongTags<{name}>" if long_tags else name
 
 
-def _layout_type(stream: Stream, node: Node, room: int) -> str:
+def _layout_type(cipher: str, stream: Stream, node: Node, room: int) -> str:
     """What an Outbox or an Inbox takes."""
     if stream.spec.is_secoc_pdu:
         return f"{'FdSecOcPdu' if stream.fd else 'SecOcPdu'}<Cipher, {room}>"
@@ -94,7 +93,7 @@ def _layout_type(stream: Stream, node: Node, room: int) -> str:
         return "Cipher"
     detached = "FdDetached" if stream.fd else "Detached"
     layout = "FdInline" if stream.spec.layout is Layout.INLINE else detached
-    name = f"{layout}<{cipher_type(catalogue()[stream.cipher])}, {room}>"
+    name = f"{layout}<{cipher}, {room}>"
     return f"Watched<{name}>" if node.name in stream.watchers else name
 
 
@@ -125,6 +124,7 @@ def _spec(stream: Stream, length: str) -> str:
 def _header(
     network: Network, node: Node, streams: Sequence[Stream], stems: Mapping[str, str]
 ) -> str:
+    cipher = cipher_type(catalogue()[streams[0].cipher])
     lengths, initialisers, members = [], [], []
     for stream in streams:
         stem = stems[stream.name]
@@ -137,14 +137,14 @@ def _header(
         initialisers.append(f"        {member}(*this, {spec}{channel})")
         about = f"{_as_comment(stream.name)} from {_as_comment(stream.sender)}"
         same_way = (each.spec for each in streams if (each.sender == node.name) == sends)
-        layout = _layout_type(stream, node, room_for(stream.spec, same_way))
+        layout = _layout_type(cipher, stream, node, room_for(stream.spec, same_way))
         members.append(f"  {box}<{layout}> {member};  // {about}")
     queue = SendQueue.of([each.spec for each in streams if each.sender == node.name], network.fd)
     rates = {"kBitrate": network.bitrate, "kDataBitrate": network.data_bitrate}
     return _HEADER.format(
         name=_as_comment(node.name),
         format=FORMAT,
-        cipher=_node_cipher(streams),
+        cipher=_node_cipher(cipher, streams),
         bitrates="\n".join(
             f"constexpr uint32_t {name} = {rate};" for name, rate in rates.items() if rate
         ),
