@@ -16,7 +16,7 @@ _ENTRY = re.compile(
 )
 
 _WITH_8_BYTE_TAGS = ("tinyjambu", "grain", "siphash", "elephant-dumbo", "elephant-jumbo")
-_ONE_BLOCK_MAC = "ascon-prfshort"
+ONE_BLOCK_MAC = "ascon-prfshort"
 
 
 class Use(Enum):
@@ -70,7 +70,7 @@ class Cipher:
         refusal = f"{self.name} cannot have a detached seal or CAN FD frames"
         if self.use is Use.BENCHMARK_ONLY:
             raise SettingError("cipher", f"{refusal}: it is for benchmarks only ({self.caveat})")
-        if self.name == _ONE_BLOCK_MAC:
+        if self.name == ONE_BLOCK_MAC:
             raise SettingError("cipher", f"{refusal}: it takes only 16 bytes of input")
         if tag_bytes > 8 and self.name.startswith(_WITH_8_BYTE_TAGS):
             raise SettingError("tag_bytes", f"{self.name} has a tag of 8 bytes, not {tag_bytes}")

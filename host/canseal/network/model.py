@@ -1,11 +1,15 @@
 """A secured bus, as the network file describes it."""
 
+import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from canseal.common.text import named, quoted
 from canseal.errors import CanSealError, SettingError
+from canseal.model.ciphers import Cipher, catalogue
+from canseal.model.groups import can_take_orders, group_id
 from canseal.model.secoc import Bits, SecOc
 from canseal.model.spec import USUAL, Spec
 
@@ -16,8 +20,12 @@ NOBODY = "Vector__XXX"  # what a DBC file has in place of a node
 
 @dataclass(frozen=True)
 class Node:
+    """Without `rotation` it has one key and takes no orders. `prepared` is for all its streams."""
+
     name: str
     number: int
+    rotation: bool = True
+    prepared: bool = True
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,11 @@ class Stream:
                 object.__setattr__(self, "tag_bytes", self.spec.tag_bytes)
 
     @property
+    def ends(self) -> tuple[str, ...]:
+        """The names of the nodes that need its key."""
+        return (self.sender, *self.receivers)
+
+    @property
     def secoc(self) -> SecOc | None:
         if self.profile is None or self.data_id is None:
             return None
@@ -70,8 +83,25 @@ class Stream:
 
 
 @dataclass(frozen=True)
+class Group:
+    """All of a network's streams under one key file, which is spelt as the first of them has it."""
+
+    key_file: Path
+    cipher: Cipher
+    streams: tuple[Stream, ...] = field(repr=False, compare=False)
+
+    @cached_property
+    def id(self) -> int:
+        return group_id(self.key_file, self.cipher)
+
+    def streams_of(self, name: str) -> list[Stream]:
+        """Those that the node sends or receives."""
+        return [each for each in self.streams if name in each.ends]
+
+
+@dataclass(frozen=True)
 class Network:
-    """`data_bitrate` is None on a bus that has no CAN FD frames."""
+    """`data_bitrate` is None on a bus that has no CAN FD frames. `path` is the file's, absolute."""
 
     bitrate: int
     control_prefix: int
@@ -79,6 +109,7 @@ class Network:
     streams: tuple[Stream, ...]
     accept_weak_tag: bool = False
     data_bitrate: int | None = None
+    path: Path = field(default=Path(), compare=False)
 
     @property
     def fd(self) -> bool:
@@ -93,5 +124,52 @@ class Network:
         raise CanSealError(f"the network has no node {quoted(name)}; it has {known}")
 
     def streams_of(self, name: str) -> list[Stream]:
-        """Those that the node sends or receives. They share one key file and one cipher."""
-        return [each for each in self.streams if name == each.sender or name in each.receivers]
+        """Those that the node sends or receives."""
+        return [each for each in self.streams if name in each.ends]
+
+    @property
+    def groups(self) -> list[Group]:
+        """In the order in which the file first names them."""
+        return list(self._groups.values())
+
+    def group_of(self, key_file: Path) -> Group:
+        """`key_file` may be spelt in any way that leads to the file."""
+        if group := self._groups.get(self._identities.get(key_file) or _identity(key_file)):
+            return group
+        known = named([str(each.key_file) for each in self.groups], most=5)
+        raise CanSealError(f"no stream of the network has the key file {key_file}; it has {known}")
+
+    def groups_of(self, name: str) -> list[Group]:
+        """The node's own group comes first: the one whose cipher its orders use."""
+        groups = list(dict.fromkeys(self.group_of(each.key_file) for each in self.streams_of(name)))
+        own = min(groups, key=_rank_as_own, default=None)
+        return sorted(groups, key=lambda group: group is not own)
+
+    def members_of(self, key_file: Path) -> list[Node]:
+        """The nodes that hold this key."""
+        names = {name for stream in self.group_of(key_file).streams for name in stream.ends}
+        return [node for node in self.nodes if node.name in names]
+
+    @cached_property
+    def _identities(self) -> dict[Path, str]:
+        return {path: _identity(path) for path in {each.key_file for each in self.streams}}
+
+    @cached_property
+    def _groups(self) -> dict[str, Group]:
+        ciphers = catalogue()
+        streams: dict[str, list[Stream]] = {}
+        for stream in self.streams:
+            streams.setdefault(self._identities[stream.key_file], []).append(stream)
+        return {
+            identity: Group(each[0].key_file, ciphers[each[0].cipher], tuple(each))
+            for identity, each in streams.items()
+        }
+
+
+def _identity(key_file: Path) -> str:
+    return os.path.normcase(os.path.realpath(key_file))
+
+
+def _rank_as_own(group: Group) -> tuple[bool, int, bool, str]:
+    cipher = group.cipher
+    return not can_take_orders(cipher), -cipher.key_bytes, cipher.is_mac, group.key_file.name

@@ -39,6 +39,7 @@ _TOP_FIELDS = (
     "data_bitrate",
     "control_prefix",
     "accept_weak_tag",
+    "rotation",
     "node",
     "stream",
 )
@@ -58,15 +59,17 @@ def load(path: Path, others: rules.OtherTraffic | None = None) -> Network:
     ciphers = {name: each for name, each in catalogue().items() if each != NO_CIPHER}
     shared = _shared_fields(top, ciphers)
     bitrate = top.number("bitrate", 1, BITRATES[-1])
+    rotation = top.flag("rotation", default=True)
     network = Network(
         bitrate=bitrate,
         control_prefix=top.number(
             "control_prefix", 0, CONTROL_PREFIXES[-1], DEFAULT_CONTROL_PREFIX
         ),
-        nodes=tuple(map(_node, tables["node"])),
+        nodes=tuple(_node(table, rotation=rotation) for table in tables["node"]),
         streams=tuple(_stream(table, shared, ciphers) for table in tables["stream"]),
         accept_weak_tag=top.flag("accept_weak_tag"),
         data_bitrate=_data_bitrate(top, tables["stream"], bitrate),
+        path=path.absolute(),
     )
     if not network.streams:
         raise top.fault("stream", "a network needs at least one [[stream]]")
@@ -91,9 +94,14 @@ def _data_bitrate(top: Table, streams: list[Table], bitrate: int) -> int | None:
     return top.number("data_bitrate", bitrate, MAX_DATA_BITRATE, DEFAULT_DATA_BITRATE)
 
 
-def _node(table: Table) -> Node:
-    table.allow_only(("name", "number"))
-    return Node(table.text("name"), table.number("number", 1, LAST_NODE))
+def _node(table: Table, *, rotation: bool) -> Node:
+    table.allow_only(("name", "number", "rotation", "prepared"))
+    return Node(
+        table.text("name"),
+        table.number("number", 1, LAST_NODE),
+        rotation=table.flag("rotation", default=rotation),
+        prepared=table.flag("prepared", default=True),
+    )
 
 
 def _shared_fields(table: Table, ciphers: Mapping[str, Cipher]) -> dict[str, Any]:

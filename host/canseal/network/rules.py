@@ -1,6 +1,5 @@
 """What the nodes and streams of one network must agree on."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,9 +8,10 @@ from functools import partial
 from canseal.common.text import quoted
 from canseal.errors import SettingError
 from canseal.model.ciphers import catalogue
+from canseal.model.groups import MAX_GROUPS
 from canseal.model.identifiers import id_text, is_control_id
-from canseal.model.key_use import KeyUse
-from canseal.network.model import Network, Node, Stream
+from canseal.model.key_use import ControlMimicry, KeyUse
+from canseal.network.model import Group, Network, Node, Stream
 
 # What else is known to be on the bus, by identifier and whether that is extended.
 OtherTraffic = Mapping[tuple[int, bool], str]
@@ -34,7 +34,8 @@ def breaches(network: Network, others: OtherTraffic) -> Iterator[Breach]:
             cause = f"{id_text(can_id, extended)}, {use}, is a control identifier"
             yield Breach("", 0, "control_prefix", f"{cause}: choose another control_prefix")
     of_seals = partial(_of_seals, others=others)
-    for check in (_of_names, _of_identifiers, _of_settings, of_seals, _of_watchers, _of_keys):
+    checks = (_of_names, _of_identifiers, _of_settings, of_seals, _of_watchers, _of_keys)
+    for check in (*checks, _of_stores, _of_control_frames):
         for index, field, cause in check(network):
             yield Breach(
                 "stream", index, field, f"stream {quoted(network.streams[index].name)}: {cause}"
@@ -112,7 +113,7 @@ def _of_watchers(network: Network) -> Iterator[tuple[int, str, str]]:
 
 def _of_settings(network: Network) -> Iterator[tuple[int, str, str]]:
     ciphers = catalogue()
-    uses: defaultdict[str, KeyUse] = defaultdict(KeyUse)
+    uses: defaultdict[Group, KeyUse] = defaultdict(KeyUse)
     for index, stream in enumerate(network.streams):
         try:
             spec, cipher = stream.spec, ciphers[stream.cipher]
@@ -120,26 +121,52 @@ def _of_settings(network: Network) -> Iterator[tuple[int, str, str]]:
             spec.check_cipher(cipher)
             if not network.accept_weak_tag:
                 cipher.check_strength("set accept_weak_tag = true")
-            uses[_key(stream)].add(spec, quoted(stream.name))
+            uses[network.group_of(stream.key_file)].add(spec, quoted(stream.name))
         except SettingError as error:
             yield index, error.field, str(error)
 
 
 def _of_keys(network: Network) -> Iterator[tuple[int, str, str]]:
-    first_of_key: dict[str, Stream] = {}
-    key_of_node: dict[str, str] = {}
     for index, stream in enumerate(network.streams):
-        key = _key(stream)
-        first = first_of_key.setdefault(key, stream)
+        first = network.group_of(stream.key_file).streams[0]
         if first.cipher != stream.cipher:
             cause = f"its key file also serves {first.cipher}, in {quoted(first.name)}"
             yield index, "cipher", f"{cause}; a key serves one cipher"
-        for node in (stream.sender, *stream.receivers):
-            if (held := key_of_node.setdefault(node, key)) != key:
-                other = quoted(first_of_key[held].name)
-                cause = f"node {quoted(node)} already has the key file of {other}"
-                yield index, "key_file", f"{cause}; a board's store holds one key"
 
 
-def _key(stream: Stream) -> str:
-    return os.path.normcase(os.path.realpath(stream.key_file))
+def _of_stores(network: Network) -> Iterator[tuple[int, str, str]]:
+    stores: defaultdict[str, list[Group]] = defaultdict(list)
+    for index, stream in enumerate(network.streams):
+        group = network.group_of(stream.key_file)
+        for name in stream.ends:
+            if group not in (held := stores[name]):
+                if cause := _against_adding(group, held, network.node(name)):
+                    yield index, "key_file", f"node {quoted(name)} {cause}"
+                held.append(group)
+
+
+def _against_adding(group: Group, held: list[Group], node: Node) -> str | None:
+    if len(held) == MAX_GROUPS:
+        return f"has {MAX_GROUPS} key files already, the most that a store holds"
+    for other in held:
+        if not node.rotation:
+            cause = "`rotation = false` is for nodes with one: give this node `rotation = true`"
+        elif other.id == group.id:
+            cause = f"both give the group identifier 0x{group.id:04X}: rename one of the files"
+        elif str(other.key_file).lower() == str(group.key_file).lower():
+            cause = "the two differ only in case, which some computers ignore: spell them alike"
+        else:
+            continue
+        return f"also has the key file of {quoted(other.streams[0].name)}, and {cause}"
+    return None
+
+
+def _of_control_frames(network: Network) -> Iterator[tuple[int, str, str]]:
+    of_node: defaultdict[str, ControlMimicry] = defaultdict(ControlMimicry)
+    for index, stream in enumerate(network.streams):
+        spec = stream.spec
+        try:
+            for name in stream.ends:
+                of_node[name].add(spec, quoted(stream.name))
+        except SettingError as error:
+            yield index, error.field, str(error)

@@ -47,8 +47,8 @@ class Table:
             raise self.fault(field, f"{field} must be a whole number from {span}, without quotes")
         return value
 
-    def flag(self, field: str) -> bool:
-        value = self._value(field, False)
+    def flag(self, field: str, *, default: bool = False) -> bool:
+        value = self._value(field, default)
         if not isinstance(value, bool):
             raise self.fault(field, f"{field} must be true or false, without quotes")
         return value

@@ -25,6 +25,8 @@ def as_toml(network: Network) -> str:
     ]
     for node in network.nodes:
         lines += ["", "[[node]]", f"name = {_string(node.name)}", f"number = {node.number}"]
+        flags = {"rotation": node.rotation, "prepared": node.prepared}
+        lines += [f"{name} = false" for name, value in flags.items() if not value]
     for stream in network.streams:
         own = _settings(stream, with_tag=with_tags and stream.seal_id is None)
         lines += [
