@@ -128,7 +128,7 @@ def test_any_editor_may_have_saved_it(content, tmp_path):
         (GOOD + f"[{HEX}]\n[{HEX}]\n", "line 10: a name is given a second time"),
         (GOOD.replace("xoodyak", HEX), "line 3: no such cipher"),
         (GOOD.replace("xoodyak", "xodyak"), "did you mean xoodyak"),
-        (GOOD.replace("format = 1", "format = 2"), "line 2: the file has a later format"),
+        (GOOD.replace("format = 1", "format = 3"), "line 2: the file has a later format"),
         (GOOD.replace("format = 1", "format = true"), "line 2: it must be `format = 1`"),
         (GOOD.replace("given", "gave"), "line 6: a key file has only"),
         (GOOD + "[[given]]\nnode = 256\nepoch = 1\n", "line 9: each [[given]] has just"),
