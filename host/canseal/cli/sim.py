@@ -12,6 +12,7 @@ from canseal import simulator
 from canseal.boards import BOARDS, Board
 from canseal.cli import per_board, values
 from canseal.cli.keygen import warn
+from canseal.cli.real_time import RealTimeRun
 from canseal.common.output_file import OutputFile, has_content
 from canseal.common.text import printable
 from canseal.errors import CanSealError, WriteError
@@ -19,6 +20,8 @@ from canseal.firmware.project import Project
 from canseal.provision import eeprom_image
 from canseal.simulator.bench import CRYSTALS_MHZ_OF_CONTROLLER, check_node
 from canseal.simulator.drivers import controller_needed
+from canseal.simulator.link import clear_place
+from canseal.simulator.words import LONGEST_SECONDS
 from canseal.study.bench.rigs import JUMPERS
 
 _SKETCH_SUFFIXES = (".ino", ".cpp")
@@ -101,8 +104,7 @@ def _pin(text: str) -> int:
 @click.option(
     "--seconds",
     type=values.Parsed("s", values.seconds),
-    required=True,
-    help="How much time to simulate.",
+    help="How much time to simulate. Required, except with --slcan.",
 )
 @click.option(
     "--reset",
@@ -140,6 +142,12 @@ def _pin(text: str) -> int:
     is_flag=True,
     help="Print each board's serial port, for a terminal or `capture`, and run in real time.",
 )
+@click.option(
+    "--slcan",
+    metavar="LINK",
+    type=click.Path(path_type=Path, readable=False),
+    help="Offer the bus as an slcan adapter on a port that LINK points to, and run in real time.",
+)
 def command(
     programs: Sequence[Path],
     board: Sequence[per_board.Choice[Board]],
@@ -147,7 +155,7 @@ def command(
     crystal: Sequence[per_board.Choice[int]],
     cs_pin: Sequence[per_board.Choice[int]],
     int_pin: Sequence[per_board.Choice[int]],
-    seconds: float,
+    seconds: float | None,
     resets: Sequence[simulator.Reset],
     typing: Sequence[simulator.Type],
     eeproms: Sequence[tuple[int, Path]],
@@ -156,6 +164,7 @@ def command(
     libraries: Sequence[Path],
     no_jumpers: bool,
     ports: bool,
+    slcan: Path | None,
 ) -> None:
     """Run sketches on simulated boards that share a CAN bus.
 
@@ -164,6 +173,10 @@ def command(
     Give --board, --controller, --crystal, --cs-pin and --int-pin once for all boards, once for each
     in order, or as NODE:VALUE for one. The simulator runs on Linux only.
     """
+    if seconds is None and slcan is None:
+        raise click.MissingParameter(param_hint="'--seconds'", param_type="option")
+    open_ended = seconds is None
+    seconds = LONGEST_SECONDS if seconds is None else seconds
     count = len(programs)
     boards = per_board.spread("--board", board, BOARDS["uno"], count)
     crystals = per_board.spread("--crystal", crystal, simulator.Node.crystal_hz, count)
@@ -182,6 +195,13 @@ def command(
             raise CanSealError(f"{event.seconds:g} s is after the run's end at {seconds:g} s")
     if ports and (events or log):
         raise CanSealError("--ports does not go with --reset, --type or --log")
+    if slcan is not None:
+        if ports:
+            raise CanSealError("--ports does not go with --slcan")
+        slcan = slcan.expanduser()
+        clear_place(slcan)
+        if slcan.resolve() in (path.resolve() for path in (log, *eeprom_of.values()) if path):
+            raise CanSealError(f"{slcan} cannot be both the --slcan link and a file of the run")
     if log is not None and has_content(log) and not overwrite:
         raise CanSealError(f"{log} exists; choose another --log, or add --overwrite")
 
@@ -210,12 +230,19 @@ def command(
         return
     with ExitStack() as stack:
         bus_log = stack.enter_context(_bus_log(log)) if log else None
-        for output in simulator.run(nodes, seconds, wires=wires, events=events):
+        lag = stack.enter_context(RealTimeRun(open_ended)).note_lag if slcan else lambda _: None
+        run = simulator.run(nodes, seconds, wires=wires, events=events, slcan=slcan, on_lag=lag)
+        if slcan:
+            stack.callback(run.close)  # which removes the link
+        for output in run:
             if isinstance(output, simulator.SerialLine):
                 text = "\t".join(map(printable, output.text.split("\t")))
                 click.echo(f"{output.seconds:.6f} {output.node} {text}")
             elif bus_log:
                 bus_log.write(output.candump() + "\n")
+                if slcan:  # another program may be following the log
+                    bus_log.flush()
+                    bus_log.replace_old()
 
 
 @contextmanager

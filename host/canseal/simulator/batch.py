@@ -1,11 +1,13 @@
-"""Deterministic runs of a set length."""
+"""Runs of a set length, which are deterministic unless a PC takes part."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
+from pathlib import Path
 
 from canseal.simulator import words
 from canseal.simulator.bench import Node, Wire, setup_lines
 from canseal.simulator.events import Event, schedule_lines
+from canseal.simulator.link import clear_place, linked
 from canseal.simulator.output import BusFrame, SerialLine
 from canseal.simulator.process import Process
 
@@ -21,22 +23,31 @@ def run(
     events: Iterable[Event] = (),
     dominant_timeout_us: float | None = None,
     until: str | None = None,
-) -> Iterator[SerialLine | BusFrame]:
+    slcan: Path | None = None,
+    on_lag: Callable[[float], None] = lambda _: None,
+) -> Generator[SerialLine | BusFrame]:
     """Powers the bench up and yields its serial lines and bus frames in order of time.
 
     The run ends after `seconds`, or after the first serial line that contains `until`.
+
+    With `slcan`, that path is a link to an slcan adapter on the bus, and the run keeps to real
+    time. Ten times in a simulated second, `on_lag` is told how many seconds it has fallen behind.
     """
     setup = setup_lines(nodes, wires)
     if dominant_timeout_us is not None:
         setup.append(words.line("dominant-timeout", words.from_seconds(dominant_timeout_us / 1e6)))
     setup += schedule_lines(nodes, list(events))
     stop_text = words.from_bytes((until or "").encode())
-    setup.append(words.line("run", words.from_seconds(seconds), stop_text))
-    return _stream(setup)
+    setup.append(words.line("run", words.from_seconds(seconds), stop_text, slcan is not None))
+    if slcan is not None:
+        clear_place(slcan)
+    return _stream(setup, slcan, on_lag)
 
 
-def _stream(setup: list[str]) -> Iterator[SerialLine | BusFrame]:
-    with contextlib.closing(Process()) as process:
+def _stream(
+    setup: list[str], slcan: Path | None, on_lag: Callable[[float], None]
+) -> Generator[SerialLine | BusFrame]:
+    with contextlib.closing(Process()) as process, contextlib.ExitStack() as stack:
         process.send(setup)
         while True:
             match process.expect(SILENCE_SECONDS):
@@ -44,5 +55,9 @@ def _stream(setup: list[str]) -> Iterator[SerialLine | BusFrame]:
                     yield SerialLine(words.to_seconds(time), int(node), words.to_text(text))
                 case ["frame", time, node, *frame]:
                     yield BusFrame.of_words(None if node == "-1" else int(node), time, *frame)
+                case ["slcan", pty] if slcan is not None:
+                    stack.enter_context(linked(slcan, words.to_text(pty)))
+                case ["alive", lost_ms]:
+                    on_lag(int(lost_ms) / 1000)
                 case ["end"]:
                     return

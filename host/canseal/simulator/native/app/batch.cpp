@@ -7,6 +7,7 @@ namespace canseal::sim {
 namespace {
 
 constexpr Time kBatchStep = std::chrono::milliseconds(1);
+constexpr Time kSlcanStep = std::chrono::microseconds(500);
 constexpr Time kSignOfLifeInterval = std::chrono::milliseconds(100);
 constexpr size_t kLongestLine = 65536;
 constexpr int kInjector = -1;
@@ -21,6 +22,10 @@ BatchRun::BatchRun(Rig& rig, Channel& channel, std::string until)
   rig.bus().observe([this](const CompletedFrame& completed) { onFrame(completed); });
 }
 
+void BatchRun::offerSlcan() {
+  channel_.send("slcan " + textWord(slcan_.emplace(rig_).path()) + "\n");
+}
+
 void BatchRun::run(Time duration, Schedule& schedule) {
   auto event = schedule.begin();
   Time nextSignOfLife = kSignOfLifeInterval;
@@ -30,7 +35,7 @@ void BatchRun::run(Time duration, Schedule& schedule) {
     }
     const Time nextEvent = event != schedule.end() ? event->first : kNever;
     try {
-      rig_.advanceTo(std::min({rig_.now() + kBatchStep, nextEvent, duration}));
+      step(std::min(nextEvent, duration));
     } catch (const std::runtime_error&) {
       sendReportsUpTo(kNever);  // the last lines before a crash tell most about it
       if (!ended_) {
@@ -39,10 +44,22 @@ void BatchRun::run(Time duration, Schedule& schedule) {
     }
     sendReportsUpTo(rig_.now());
     if (rig_.now() >= nextSignOfLife) {
-      channel_.send("alive\n");
+      channel_.send("alive " + std::to_string(pace_.lost().count()) + "\n");
       nextSignOfLife += kSignOfLifeInterval;
     }
   }
+}
+
+void BatchRun::step(Time limit) {
+  if (!slcan_) {
+    rig_.advanceTo(std::min(rig_.now() + kBatchStep, limit));
+    return;
+  }
+  const Time end = std::min(rig_.now() + kSlcanStep, limit);
+  pace_.waitFor(end);
+  slcan_->takeCommands();
+  rig_.advanceTo(end);
+  slcan_->flush();
 }
 
 void BatchRun::onSerialByte(size_t node, char byte) {

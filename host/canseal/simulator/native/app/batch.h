@@ -2,11 +2,14 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "app/actions.h"
 #include "app/channel.h"
+#include "app/pace.h"
+#include "app/slcan_port.h"
 #include "rig/rig.h"
 
 namespace canseal::sim {
@@ -18,6 +21,9 @@ class BatchRun {
   // The run ends early after a serial line that contains `until`, unless that is empty.
   BatchRun(Rig& rig, Channel& channel, std::string until);
 
+  // Adds an slcan adapter, and with that the run keeps to real time.
+  void offerSlcan();
+
   void run(Time duration, Schedule& schedule);
 
  private:
@@ -26,6 +32,7 @@ class BatchRun {
     bool endsRun;
   };
 
+  void step(Time limit);
   void onSerialByte(size_t node, char byte);
   void endLine(size_t node, Time time);
   void onFrame(const CompletedFrame& completed);
@@ -34,6 +41,8 @@ class BatchRun {
   Rig& rig_;
   Channel& channel_;
   Actions actions_;
+  std::optional<SlcanPort> slcan_;
+  Pace pace_;
   std::string until_;
   std::vector<std::string> lines_;
   std::multimap<std::pair<Time, int>, Report> reports_;  // by time, then node

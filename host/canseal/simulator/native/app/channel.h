@@ -10,15 +10,12 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <utility>
 
+#include "can/bit_timing.h"
 #include "can/frame.h"
 #include "can/time.h"
 
 namespace canseal::sim {
-
-// The nominal rate and that of the data phase, which is 0 for classic CAN.
-using Bitrates = std::pair<uint32_t, uint32_t>;
 
 class Words {
  public:

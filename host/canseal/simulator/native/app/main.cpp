@@ -37,7 +37,11 @@ void simulate(Channel& channel) {
     } else if (kind == "run") {
       Rig rig(setup);
       const Time duration = words->time();
-      BatchRun(rig, channel, words->text()).run(duration, schedule);
+      BatchRun batch(rig, channel, words->text());
+      if (words->next<bool>()) {
+        batch.offerSlcan();
+      }
+      batch.run(duration, schedule);
       return;
     } else if (kind == "live") {
       Rig rig(setup);

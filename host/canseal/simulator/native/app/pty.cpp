@@ -72,6 +72,16 @@ bool Pty::hasReader() const {
   return poll(&request, 1, 0) == 0;
 }
 
+void Pty::dropUnread() {
+  dropBacklog();
+  // The first call empties the buffer between the two ends, and the last one the reader's own.
+  tcflush(master_, TCOFLUSH);
+  termios settings{};
+  if (tcgetattr(master_, &settings) == 0) {
+    tcsetattr(master_, TCSAFLUSH, &settings);
+  }
+}
+
 void Pty::flush() {
   if (backlog_.empty()) {
     return;

@@ -22,7 +22,11 @@ class Pty {
 
   std::string read(size_t most) const;
   void write(char byte) { backlog_ += byte; }
+  size_t backlog() const { return backlog_.size(); }
   void dropBacklog() { backlog_.clear(); }
+  // Also drops what the system holds for the reader, which the next one would get.
+  void dropUnread();
+  bool hasReader() const;
 
   // Hands written bytes to the reader, or drops them if there is none. Throws rather than lose
   // any to a reader that has stopped reading.
@@ -32,8 +36,6 @@ class Pty {
   bool readerNeedsTime() const;
 
  private:
-  bool hasReader() const;
-
   int master_ = -1;
   int openEvents_ = -1;
   std::string path_;

@@ -2,10 +2,14 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "can/time.h"
 
 namespace canseal::sim {
+
+// The nominal rate and that of the data phase, which is 0 for classic CAN.
+using Bitrates = std::pair<uint32_t, uint32_t>;
 
 // Whether resynchronisation can bridge the difference, which is taken to be 1%.
 inline bool closeEnough(Time bit, Time otherBit) {

@@ -28,6 +28,14 @@ Time Controller::now() const {
   return bus_.now();
 }
 
+std::optional<Bitrates> Controller::ratesOnBus() const {
+  if (role_ == Role::Off || segment_ == &privateSegment_) {
+    return std::nullopt;
+  }
+  const Time second = std::chrono::seconds(1);
+  return Bitrates(second / timing_.bit, timing_.fd ? second / timing_.fd->dataBit : 0);
+}
+
 void Controller::setRole(Role role, BitTiming timing) {
   role_ = role;
   timing_ = timing;

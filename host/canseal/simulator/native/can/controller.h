@@ -31,6 +31,9 @@ class Controller {
 
   const ErrorCounters& errors() const { return errors_; }
 
+  // Nothing while the node is off or on wires of its own.
+  std::optional<Bitrates> ratesOnBus() const;
+
  protected:
   // Restricted acknowledges, but sends neither frames nor error flags. ExternalLoopback sends on
   // the bus, and hears only itself.
