@@ -17,7 +17,7 @@ def clear_place(link: Path) -> None:
         raise CanSealError(f"cannot make the link {link}: there is no folder {link.parent}")
     if not os.path.lexists(link):
         return
-    if not (link.is_symlink() and _PTY.fullmatch(os.readlink(link))):
+    if not (link.is_symlink() and _PTY.fullmatch(str(link.readlink()))):
         raise CanSealError(f"{link} exists and is no link from an earlier run; choose another name")
     # The numbers of ptys are used again, so one that is younger than the link is somebody else's.
     if link.exists() and link.stat().st_ctime_ns <= link.lstat().st_mtime_ns:
@@ -37,5 +37,5 @@ def linked(link: Path, pty: str) -> Iterator[None]:
         yield
     finally:
         with suppress(OSError):
-            if os.readlink(link) == pty:
+            if str(link.readlink()) == pty:
                 link.unlink()
