@@ -29,7 +29,7 @@ $(JOINED_DIR)/%.cpp: always
 $(NATIVE_DIR)/src/%.o: STANDARD := gnu++11
 STANDARD := c++17
 # These take far longer to optimise than to run.
-QUICK_SUITES := adapter can_model console mcp2518 node protocol
+QUICK_SUITES := adapter can_model console fleet mcp2518 node protocol
 $(call joined,$(QUICK_SUITES:%=test/library/native/%)): NATIVE_FLAGS += -O0
 # doctest's own code.
 $(call objects,test/library/native/main.cpp): NATIVE_FLAGS := -O0

@@ -5,10 +5,12 @@
 #include "canseal/cipher/catalogue.h"
 #include "canseal/cipher/mac_catalogue.h"
 #include "canseal/node/basic_node.h"
+#include "canseal/node/fleet/group.h"
 #include "canseal/protocol/opener.h"
 #include "canseal/protocol/sealer.h"
 #include "canseal/protocol/secoc_stream.h"
 #include "canseal/protocol/whole/whole_stream.h"
+#include "canseal/store/groups/group_provisioning.h"
 
 namespace canseal {
 using SecOcAes = SecOc<Aes128Cmac>;  // the key of every profile

@@ -17,7 +17,8 @@ constexpr uint16_t crc16Shift(uint16_t crc, uint8_t bits) {
 
 constexpr uint16_t crc16OfText(const char* text, uint16_t crc = kCrc16Start) {
   return *text == 0 ? crc
-                    : crc16OfText(text + 1, crc16Shift(crc ^ static_cast<uint16_t>(*text << 8), 8));
+                    : crc16OfText(text + 1,
+                                  crc16Shift(crc ^ static_cast<uint16_t>((*text & 0xFFU) << 8), 8));
 }
 
 // Without a branch, since it runs over a key.

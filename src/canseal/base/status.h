@@ -40,7 +40,7 @@
   STATUS(BadNodeNumber, "bad-node-number", "node numbers are 1 to 255") \
   STATUS(StoreBlank, "store-blank", "the EEPROM holds no key at this offset: run canseal provision") \
   STATUS(StoreForeign, "store-foreign", "the EEPROM holds other data at this offset") \
-  STATUS(StoreTooNew, "store-too-new", "the store has a later format: update the library") \
+  STATUS(StoreTooNew, "store-too-new", "a later format: use Fleet<>, or update CanSeal") \
   STATUS(StoreOutOfRange, "store-out-of-range", "the store does not fit the EEPROM at this offset") \
   STATUS(KeyDamaged, "key-damaged", "the stored key fails its checksum: run canseal provision") \
   STATUS(WrongCipher, "wrong-cipher", "the stored key is for another cipher") \

@@ -1,4 +1,4 @@
-// A node on a secured bus: several streams, one key, and counters that survive resets.
+// A node on a secured bus: several streams, their keys, and counters that survive resets.
 #pragma once
 
 #include <stddef.h>
@@ -7,12 +7,13 @@
 #include "../base/secret.h"
 #include "../base/status.h"
 #include "../cipher/cipher_id.h"
-#include "../store/byte_ring.h"
 #include "diagnosis.h"
 #include "engine.h"
+#include "fleet/fleet.h"
 #include "inbox.h"
 #include "outbox.h"
 #include "plain_inbox.h"
+#include "single_key.h"
 
 namespace canseal {
 
@@ -37,15 +38,22 @@ constexpr uint8_t defaultQueueFrames() {
 template <class Cipher, class Can, class Eeprom, class Clock,
           uint8_t kQueueFrames = defaultQueueFrames<Can>()>
 class BasicNode {
-  using KeyCipher = typename detail::Keyed<Cipher>::Type;
+  using Store = typename detail::KeysFor<Cipher, Eeprom, Clock>::Type;
 
  public:
+  using KeyCipher = typename detail::Keyed<Cipher>::Type;
+
+  static_assert(!detail::IsFleet<KeyCipher>::kValue &&
+                    detail::IsFleet<Cipher>::kValue !=
+                        detail::IsSame<Store, detail::SingleKey<Eeprom, Clock>>::kValue,
+                "Fleet<> goes around all else, as in Node<Fleet<LongTags<Cipher>>>.");
+
   static constexpr uint16_t kDefaultSyncMillis = detail::kDefaultSyncMillis;
   static constexpr uint16_t kDefaultGuessMillis = detail::kDefaultGuessMillis;
 
   // Touches no hardware. The store takes kStoreBytes of EEPROM from `storeOffset`.
   constexpr BasicNode(Can& can, const Eeprom& eeprom, const Clock& clock, uint16_t storeOffset)
-      : engine_(can, Store(eeprom, clock, storeOffset), clock), keySlot_(&engine_) {}
+      : engine_(can, eeprom, clock, storeOffset), keySlot_(&engine_) {}
   BasicNode(const BasicNode&) = delete;
   BasicNode& operator=(const BasicNode&) = delete;
 
@@ -177,6 +185,13 @@ class BasicNode {
   // run one sketch would send on the same identifiers.
   void expectNumber(uint8_t nodeNumber) { expectedNumber_ = nodeNumber; }
 
+  // For a Node<Fleet<...>>, before begin(): the key file of the streams that name the node itself.
+  // A store with one group needs no name.
+  void setGroup(GroupName name) { fleet().setGroup(name); }
+
+  // For a Node<Fleet<...>>: how often that key has been replaced.
+  uint16_t generation() { return fleet().generation(); }
+
   // Each Outbox syncs this often, plus up to 63 ms. It bounds the recovery of a listen-only node.
   void setSyncInterval(uint16_t millis) {
     engine_.syncMillis = millis < kLongestSyncMillis ? millis : kLongestSyncMillis;
@@ -202,8 +217,8 @@ class BasicNode {
   friend class Inbox;
   template <uint8_t, class>
   friend class PlainQueue;
-
-  using Store = store::ByteRing<Eeprom, Clock>;
+  template <class, class>
+  friend class Group;
 
   static constexpr uint16_t kLongestSyncMillis = 60000;
 
@@ -218,6 +233,12 @@ class BasicNode {
     static_assert(!detail::IsWatched<Named>::kValue,
                   "A Watched<> inbox gives frames that are not verified: call receiveUnverified(), "
                   "or take Watched<> away.");
+  }
+
+  Store& fleet() {
+    static_assert(detail::IsFleet<Cipher>::kValue,
+                  "Key groups and rotation need a Node<Fleet<Cipher>>.");
+    return engine_.store;
   }
 
   CANSEAL_INLINE bool orPoll(bool received) {
@@ -245,21 +266,10 @@ class BasicNode {
   CANSEAL_OUTLINE Status loadKey() {
     static_assert(Cipher::kKeyBytes <= store::kMaxKeyBytes,
                   "the store holds keys of up to 32 bytes");
-    store::KeyRecord record;
-    Status status = engine_.store.loadKey(record);
-    if (status == Status::Ok && (store::cipherIdOf(record) != CipherId<Cipher>::kValue ||
-                                 record.keyBytes != Cipher::kKeyBytes)) {
-      status = Status::WrongCipher;
-    }
-    if (status == Status::Ok) {
-      keySlot_.key.set(reinterpret_cast<const uint8_t(&)[Cipher::kKeyBytes]>(record.key));
-      engine_.self.node = record.nodeNumber;
-      if (expectedNumber_ != 0 && expectedNumber_ != record.nodeNumber) {
-        status = Status::WrongNode;
-      }
-    }
-    wipe(&record, sizeof record);
-    return status;
+    const Status status = engine_.store.load(engine_, keySlot_);
+    return status == Status::Ok && expectedNumber_ != 0 && expectedNumber_ != number()
+               ? Status::WrongNode
+               : status;
   }
 
   detail::Engine<Can, Store, Clock, kQueueFrames> engine_;

@@ -35,6 +35,7 @@ class DropCounts {
   constexpr DropCounts() : counts_() {}
 
   CANSEAL_OUTLINE void add(Drop reason) { ++counts_[static_cast<uint8_t>(reason)]; }
+  void takeBack(Drop reason) { --counts_[static_cast<uint8_t>(reason)]; }
 
   uint16_t of(Drop reason) const {
     return reason < Drop::Count ? counts_[static_cast<uint8_t>(reason)] : 0;

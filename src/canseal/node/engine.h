@@ -18,7 +18,6 @@
 #include "outbound.h"
 #include "send_queue.h"
 #include "stopwatch.h"
-#include "whole/fd_routing.h"
 #include "whole/whole_outbound.h"
 #include "whole/whole_sending.h"
 
@@ -27,15 +26,17 @@ namespace detail {
 
 constexpr uint16_t kDefaultFlushMillis = 250;
 
-// Called often, it does one step in each call. After a pause it catches up: see Pace.
+// Called often, it does one step in each call. After a pause it catches up: see Pace. Store is
+// SingleKey or FleetKeys.
 template <class Can, class Store, class Clock, uint8_t kQueueFrames>
 class Engine : public NodeState {
  public:
-  constexpr Engine(Can& can, const Store& nodeStore, const Clock& clock)
-      : NodeState(Interrupts<Can>::kUsed ? DriverListener{wantsFrame, mailboxFreed}
+  template <class Eeprom>
+  constexpr Engine(Can& can, const Eeprom& eeprom, const Clock& clock, uint16_t storeOffset)
+      : NodeState(Interrupts<Can>::kUsed ? DriverListener{Store::kWantsFrame, mailboxFreed}
                                          : DriverListener{nullptr, nullptr},
                   currentMillis),
-        store(nodeStore),
+        store(eeprom, clock, storeOffset),
         can_(can),
         stopwatch_(clock),
         frame_(),
@@ -168,6 +169,7 @@ class Engine : public NodeState {
 
  private:
   friend class WholeSending<Engine>;
+  friend Store;
 
   using Entry = BasicQueuedFrame<FrameOf<Can>>;
 
@@ -219,6 +221,7 @@ class Engine : public NodeState {
 
   void admitStreams() {
     streamsJoined = false;
+    store.admit(*this);
     drain(kDefaultFlushMillis);
     if (status == Status::Ok) {
       status = setFilters(*this, can_);
@@ -302,12 +305,9 @@ class Engine : public NodeState {
       }
     }
     mayBeDue = true;
-    holdsFrame = !route(frame_);
+    holdsFrame = !store.route(*this, frame_);
     return holdsFrame ? Status::NoFrame : Status::Ok;
   }
-
-  CANSEAL_INLINE bool route(const Frame& frame) { return routeFrame(*this, frame); }
-  CANSEAL_INLINE bool route(const FdFrame& frame) { return routeFdFrame(*this, frame); }
 
   bool prepareOne() {
     for (Link* link = links; link != nullptr; link = link->following) {
@@ -324,7 +324,7 @@ class Engine : public NodeState {
     if (link != nullptr) {
       sendControl(*link);
     }
-    return link != nullptr;
+    return link != nullptr || store.serve(*this);
   }
 
   CANSEAL_OUTLINE void sendControl(Link& link) {
@@ -334,7 +334,11 @@ class Engine : public NodeState {
     ControlData data;
     pointerInFlash(link.steps->writeControl)(link, *this, data);
     if (!link.sends()) {
+      const bool twice = store.addRequest(*this, link, data);
       enqueueControl(link, control::Type::Request, self.node, data.frames[0]);
+      if (twice) {
+        enqueueControl(link, control::Type::Request, self.node, data.frames[1]);
+      }
     } else if (!link.next.exhausted()) {
       enqueueControl(link, control::Type::SyncHead, request.node, data.frames[0]);
       enqueueControl(link, control::Type::SyncTail, request.node, data.frames[1]);
@@ -344,11 +348,16 @@ class Engine : public NodeState {
   CANSEAL_OUTLINE void enqueueControl(const Link& link, control::Type type, uint8_t requester,
                                       const uint8_t* data) {
     QueuedFrame entry;
-    entry.sender = QueuedFrame::kControl;
     writeControlId(link, type, requester, entry.frame.id);
+    memcpy(entry.frame.data, data, kMaxFrameBytes);
+    enqueueControl(entry);
+  }
+
+  // It has its identifier and data.
+  CANSEAL_INLINE void enqueueControl(QueuedFrame& entry) {
+    entry.sender = QueuedFrame::kControl;
     entry.frame.remote = false;
     entry.frame.dlc = kMaxFrameBytes;
-    memcpy(entry.frame.data, data, kMaxFrameBytes);
     enqueue(entry);
   }
 

@@ -58,7 +58,7 @@ CANSEAL_OUTLINE inline bool routeFrame(NodeState& node, const Frame& frame) {
     node.drop(Drop::Unsecured);
   } else if (frame.remote) {
     node.drop(Drop::RemoteFrame);
-  } else if (isControl && (frame.dlc != kMaxFrameBytes || part == Part::Unknown)) {
+  } else if (isControl && (frame.dlc != kMaxFrameBytes || part == Part::Order)) {
     node.drop(Drop::BadControl);
   } else {
     return pointerInFlash(link->steps->take)(*link, node, frame, part);

@@ -69,6 +69,8 @@ class Inbound : public Link {
   uint8_t guesses = 1;  // failed verifications that may still be risked
 
  protected:
+  friend class Handover;
+
   enum class Kept : uint8_t { Nothing, FirstHalf, SyncHead };
 
   static constexpr uint32_t kNoMessage = 0;
@@ -131,19 +133,29 @@ class Inbound : public Link {
     }
   }
 
+  CANSEAL_INLINE control::Challenge joinSync(const CanId& id, const uint8_t* tail,
+                                             ControlData& data) const {
+    memcpy(data.frames[0], kept_.syncHead, kMaxFrameBytes);
+    memcpy(data.frames[1], tail, kMaxFrameBytes);
+    control::Challenge challenge = {control::Address::of(id).node, {}};
+    memcpy(challenge.epoch, data.sync.epoch, sizeof challenge.epoch);
+    return challenge;
+  }
+
+  CANSEAL_INLINE static bool isForUs(const NodeState& node, const control::Challenge& challenge) {
+    return node.listenOnly || memcmp(&challenge, &node.self, sizeof challenge) == 0;
+  }
+
   void takeSyncTail(NodeState& node, const Frame& frame) {
     if (keeps_ != Kept::SyncHead) {
       return hasCounter() ? void() : node.drop(Drop::BadControl);
     }
     keeps_ = Kept::Nothing;
     ControlData data;
-    memcpy(data.frames[0], kept_.syncHead, kMaxFrameBytes);
-    memcpy(data.frames[1], frame.data, kMaxFrameBytes);
-    control::Challenge challenge = {control::Address::of(frame.id).node, {}};
-    memcpy(challenge.epoch, data.sync.epoch, sizeof challenge.epoch);
+    const control::Challenge challenge = joinSync(frame.id, frame.data, data);
 
     // With no counter, only an answer to this start's own challenge proves that it is no replay.
-    const bool forUs = node.listenOnly || memcmp(&challenge, &node.self, sizeof challenge) == 0;
+    const bool forUs = isForUs(node, challenge);
     const bool fresh = leadOf(data.sync.counter) >= 0 && (hasCounter() || forUs);
     // One that is not fresh is verified only to find out what is wrong, until that is known.
     const bool telling = trouble_ < (hasCounter() ? Trouble::SecondSender : Trouble::WrongKey) &&

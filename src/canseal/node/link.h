@@ -27,7 +27,7 @@ struct KeySlot {
 };
 
 // What a received frame is to its link. All but Data are a control identifier's two bits.
-enum class Part : uint8_t { Request, SyncHead, SyncTail, Unknown, Data };
+enum class Part : uint8_t { Request, SyncHead, SyncTail, Order, Data };
 
 // A request fills the first frame's worth, and a sync both.
 union ControlData {

@@ -15,7 +15,7 @@ constexpr uint16_t kMaxChannel = 0x7FF;
 
 namespace control {
 
-enum class Type : uint8_t { Request = 0, SyncHead = 1, SyncTail = 2 };
+enum class Type : uint8_t { Request = 0, SyncHead = 1, SyncTail = 2, Order = 3 };
 
 constexpr uint8_t kUnsolicited = 0;  // in place of a node number
 constexpr uint8_t kChallengeBytes = 3;

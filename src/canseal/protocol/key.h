@@ -5,6 +5,10 @@
 
 namespace canseal {
 
+namespace detail {
+struct KeyLabel;
+}
+
 // A key serves one cipher, which is why the cipher is part of its type.
 template <class Cipher>
 class Key {
@@ -38,6 +42,8 @@ class Key {
   const Cipher& cipher() const { return cipher_; }
 
  private:
+  friend struct detail::KeyLabel;
+
   uint32_t generation_ = 0;
   bool isSet_ = false;
   Cipher cipher_;

@@ -12,12 +12,19 @@
 namespace canseal {
 namespace store {
 
+// Format 1's ring. Its size is a constant, so that a sketch with one key pays for no other.
+struct AllPairs {
+  static constexpr uint8_t count() { return kPairs; }
+  static constexpr uint8_t placeOf(uint8_t epochByte) { return epochByte % kPairs; }
+};
+
 // An epoch is used only once both of its records read back. So while one of a pair's records is
 // readable, the pair tells the truth; and where neither is, the epoch that belongs there is taken
 // for spent.
-class EpochRing {
+template <class Pairs>
+class BasicEpochRing : public Pairs {
  public:
-  constexpr EpochRing() : reserved_(), goal_() {}
+  constexpr explicit BasicEpochRing(Pairs size = Pairs()) : Pairs(size), reserved_(), goal_() {}
 
   // Counters may be spent up to the end of this epoch.
   const Epoch& reserved() const { return reserved_; }
@@ -27,7 +34,7 @@ class EpochRing {
   bool load(Memory& memory) {
     bool found = false;
     reserved_ = Epoch();
-    for (uint8_t address = kRingAddress; address < kStoreBytes; address += kRecordBytes) {
+    for (uint8_t address = kRingAddress; address < endOf(*this); address += kRecordBytes) {
       Epoch epoch;
       if (readRecord(memory, address, epoch) && reserved_.compare(epoch.bigEndian) <= 0) {
         reserved_ = epoch;
@@ -44,14 +51,24 @@ class EpochRing {
     Status status = Status::Ok;
     for (bool mayBeSpent = true; mayBeSpent && status == Status::Ok;) {
       status = startRaising();
-      Epoch ignored;
-      mayBeSpent = !readRecord(memory, pairAddress(goal_), ignored) &&
-                   !readRecord(memory, pairAddress(goal_) + kRecordBytes, ignored);
+      mayBeSpent = isLost(memory, goal_);
       while (status == Status::Ok && raising()) {
         status = memory.awaitReady() ? advanceRaising(memory) : Status::WriteFailed;
       }
     }
     return status;
+  }
+
+  // After load(), without a write: the highest epoch that reserveFresh() would take for spent.
+  template <class Memory>
+  Epoch lastMaybeSpent(Memory& memory) const {
+    Epoch last = reserved_;
+    Epoch next = last;
+    for (uint8_t left = this->count(); left != 0 && next.increment() && isLost(memory, next);
+         --left) {
+      last = next;
+    }
+    return last;
   }
 
   bool raising() const { return cursor_ != kIdle; }
@@ -79,8 +96,8 @@ class EpochRing {
   // Marks every epoch up to `spent` as used, and gives every pair a readable record. The records
   // that it leaves alone hold the old highest epoch until it is done.
   template <class Memory>
-  static bool fill(Memory& memory, const Epoch& spent) {
-    for (uint8_t address = kRingAddress; address < kStoreBytes; address += kPairBytes) {
+  static bool fill(Memory& memory, const Epoch& spent, Pairs size = Pairs()) {
+    for (uint8_t address = kRingAddress; address < endOf(size); address += kPairBytes) {
       for (uint8_t index = 0; index < kRecordBytes; ++index) {
         if (!memory.write(address + index, recordByte(spent, index))) {
           return false;
@@ -93,8 +110,17 @@ class EpochRing {
  private:
   static constexpr uint8_t kIdle = 0;
 
-  CANSEAL_OUTLINE static uint8_t pairAddress(const Epoch& epoch) {
-    return kRingAddress + epoch.bigEndian[kEpochBytes - 1] % kPairs * kPairBytes;
+  static uint8_t endOf(const Pairs& size) { return kRingAddress + size.count() * kPairBytes; }
+
+  CANSEAL_OUTLINE uint8_t pairAddress(const Epoch& epoch) const {
+    return kRingAddress + this->placeOf(epoch.bigEndian[kEpochBytes - 1]) * kPairBytes;
+  }
+
+  template <class Memory>
+  CANSEAL_INLINE bool isLost(Memory& memory, const Epoch& epoch) const {
+    Epoch ignored;
+    return !readRecord(memory, pairAddress(epoch), ignored) &&
+           !readRecord(memory, pairAddress(epoch) + kRecordBytes, ignored);
   }
 
   // `index` counts through a whole pair.
@@ -122,6 +148,8 @@ class EpochRing {
   Epoch goal_;
   uint8_t cursor_ = kIdle;  // bytes of the goal's pair still to be confirmed
 };
+
+using EpochRing = BasicEpochRing<AllPairs>;
 
 }  // namespace store
 }  // namespace canseal

@@ -22,6 +22,16 @@ struct Provision {
   bool overwriteForeign;
 };
 
+// All but what completeKeyRecord() adds. `record` is zeros so far.
+CANSEAL_INLINE void writeRecord(const Provision& order, KeyRecord& record) {
+  record.origin = order.origin;
+  record.nodeNumber = order.nodeNumber;
+  record.cipherId[0] = static_cast<uint8_t>(order.cipherId >> 8);
+  record.cipherId[1] = static_cast<uint8_t>(order.cipherId);
+  record.keyBytes = order.keyBytes;
+  memcpy(record.key, order.key, order.keyBytes);
+}
+
 // Leaves every epoch that may have been used, and every one below `leastEpoch`, marked as spent.
 template <class Memory>
 Status provisionEpochs(Memory& memory, EpochRing& ring, bool readable, uint32_t leastEpoch) {
@@ -52,12 +62,7 @@ Status replaceRecord(Memory& memory, const Provision& order, KeyRecord& stored, 
     return Status::AlreadyProvisioned;
   }
 
-  wanted.origin = order.origin;
-  wanted.nodeNumber = order.nodeNumber;
-  wanted.cipherId[0] = static_cast<uint8_t>(order.cipherId >> 8);
-  wanted.cipherId[1] = static_cast<uint8_t>(order.cipherId);
-  wanted.keyBytes = order.keyBytes;
-  memcpy(wanted.key, order.key, order.keyBytes);
+  writeRecord(order, wanted);
   completeKeyRecord(wanted);
   if (trial && equalInConstantTime(&stored.format, &wanted.format, sizeof wanted)) {
     return Status::Ok;  // as at every start but the first

@@ -16,7 +16,7 @@ namespace store {
 //   uint8_t read(uint16_t address);                  // only while ready
 //   void startWrite(uint16_t address, uint8_t value);  // only while ready; returns at once
 // Clock has `uint16_t millis() const`, which may wrap around.
-template <class Eeprom, class Clock>
+template <class Eeprom, class Clock, class Address = uint8_t>
 class Memory {
  public:
   constexpr Memory(const Eeprom& eeprom, const Clock& clock, uint16_t offset)
@@ -24,20 +24,26 @@ class Memory {
 
   uint16_t offset() const { return offset_; }
 
+  bool holds(uint16_t bytes) const {
+    return eeprom_.size() >= bytes && offset_ <= eeprom_.size() - bytes;
+  }
+
+  bool ready() { return eeprom_.ready(); }
+
   // Before the first read, since the sketch may have a write of its own under way.
   Status open() {
-    if (eeprom_.size() < kStoreBytes || offset_ > eeprom_.size() - kStoreBytes) {
+    if (!holds(kStoreBytes)) {
       return Status::StoreOutOfRange;
     }
     writeStarted_ = false;
     return awaitReady() ? Status::Ok : Status::WriteFailed;
   }
 
-  uint8_t read(uint8_t address) { return eeprom_.read(offset_ + address); }
+  uint8_t read(Address address) { return eeprom_.read(offset_ + address); }
 
   // One step of a write, which never waits: Busy until the byte reads back, then Ok. A byte that
   // is right already is not worn by a write.
-  Status advanceWrite(uint8_t address, uint8_t value) {
+  Status advanceWrite(Address address, uint8_t value) {
     if (!eeprom_.ready()) {
       return Status::Busy;
     }
@@ -54,7 +60,7 @@ class Memory {
     return Status::Busy;
   }
 
-  bool write(uint8_t address, uint8_t value) {
+  bool write(Address address, uint8_t value) {
     Status status = Status::Busy;
     while (status == Status::Busy && awaitReady()) {
       status = advanceWrite(address, value);
