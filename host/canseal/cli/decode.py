@@ -1,8 +1,8 @@
 """`canseal decode`: verifies and decrypts a log or a live bus."""
 
+from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import dataclass, fields, replace
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,18 +14,18 @@ from canseal.cli import values
 from canseal.cli.keygen import warn
 from canseal.cli.stream_options import NUMBER, StreamOptions, stream_options
 from canseal.common import private_files
-from canseal.common.text import counted, printable, quoted
+from canseal.common.text import counted, named, printable, quoted
 from canseal.decode import diagnosis, length, summary
 from canseal.decode.backlog import Backlog
 from canseal.decode.decoder import Decoder
 from canseal.decode.detached import follow
 from canseal.decode.frames import Source
+from canseal.decode.keyring import FileKeyring
 from canseal.decode.log_file import LogFile
 from canseal.decode.output import Output
 from canseal.decode.terms import FileTerms
 from canseal.engine import node
 from canseal.errors import CanSealError
-from canseal.model import key_file
 from canseal.model.identifiers import DEFAULT_CONTROL_PREFIX
 from canseal.model.protocol import BITRATES, COUNTER_BITS, DEFAULT_DATA_BITRATE, MAX_DATA_BITRATE
 from canseal.model.spec import MOST_ATTEMPTS, Spec
@@ -134,7 +134,7 @@ def command(**given: Any) -> None:
         _finish(decoder, output, log)
         if signals is not None and signals.undecodable:
             warn(f"{options.dbc} has no signals for {counted(signals.undecodable, 'payload')}")
-        _report(decoder, seeks_length)
+        _report(decoder, seeks_length, is_live=log is None)
 
 
 def _check_source(options: _Options) -> None:
@@ -160,7 +160,7 @@ def _one_stream(options: _Options) -> Decoder:
     if options.can_id is None:
         raise CanSealError("name a stream with --id, such as --id 0x123, or give --network FILE")
     prefix = DEFAULT_CONTROL_PREFIX if options.control_prefix is None else options.control_prefix
-    key, spec = options.stream(options.length)
+    ring, spec = options.stream(options.length)
     is_toyota = spec.secoc is not None and spec.secoc.is_toyota
     if options.counter is None and spec.counter_bits and not (spec.suits_node or is_toyota):
         sent = "" if spec.counter_bits < COUNTER_BITS else ", so few of which are sent,"
@@ -169,7 +169,7 @@ def _one_stream(options: _Options) -> Decoder:
             "give its first value with --counter"
         )
     attempts = _attempts(options, [spec])
-    follower = follow(str(spec), key, spec, options.counter, any_channel=True, attempts=attempts)
+    follower = follow(str(spec), ring, spec, options.counter, any_channel=True, attempts=attempts)
     return Decoder([follower], prefix)
 
 
@@ -191,25 +191,34 @@ def _all_streams(options: _Options, described: network.Network) -> Decoder:
             raise CanSealError(f"{options.network_path} has no stream on {wanted}")
     elif options.counter is not None or options.extended:
         raise CanSealError("--counter and --extended are for one stream: choose it with --id")
-    specs = [each.spec for each in streams]
-    attempts = _attempts(options, specs)
-    read_key = cache(key_file.read)  # most streams share one file
-    followers = [
-        follow(
-            each.name,
-            key_file.key_in(read_key(each.key_file), [each.cipher]),
-            spec,
-            options.counter,
-            any_channel=False,
-            attempts=attempts if spec.secoc else 1,
-        )
-        for each, spec in zip(streams, specs, strict=True)
-    ]
-    for path in dict.fromkeys(each.key_file for each in streams):
-        warn(private_files.exposure(path))
+    attempts = _attempts(options, [each.spec for each in streams])
+    rings = _keyrings(dict.fromkeys(described.group_of(each.key_file) for each in streams))
+    followers, keyless_ids = [], set()
+    for stream in streams:
+        spec = stream.spec
+        if ring := rings.get(described.group_of(stream.key_file)):
+            tries = attempts if spec.secoc else 1
+            followers.append(
+                follow(stream.name, ring, spec, options.counter, any_channel=False, attempts=tries)
+            )
+        else:
+            keyless_ids |= {(can_id, spec.extended) for can_id in spec.identifiers}
     decoder = Decoder(followers, described.control_prefix)
-    decoder.terms = FileTerms()
+    decoder.terms, decoder.keyless_ids = FileTerms(), keyless_ids
     return decoder
+
+
+def _keyrings(groups: Collection[network.Group]) -> dict[network.Group, FileKeyring]:
+    """Whoever is trusted with one group's key need not have the others'."""
+    present = [group for group in groups if group.key_file.exists()] or groups
+    rings = {group: FileKeyring(group.key_file, [group.cipher.name]) for group in present}
+    for group in groups:
+        if group in rings:
+            warn(private_files.exposure(group.key_file))
+        else:
+            names = named([quoted(each.name) for each in group.streams])
+            warn(f"there is no key file {group.key_file}, so the output leaves out {names}")
+    return rings
 
 
 def _settings_given() -> list[str]:
@@ -254,7 +263,14 @@ def _live(
         if each.spec.suits_node:  # or frames would be lost while the first sync waits for the build
             node.prepare(each.key.cipher, each.spec)
 
+    rings = dict.fromkeys(each.keys.ring for each in decoder.followers)
+    for ring in rings:
+        if isinstance(ring, FileKeyring):
+            ring.go_live(warn)
+
     def idle() -> None:
+        for ring in rings:
+            ring.refresh()
         backlog.wake()
         output.flush()
 
@@ -292,9 +308,8 @@ def _finish(decoder: Decoder, output: Output, log: LogFile | None) -> None:
     output.finish(replace_old=any(each.verified for each in decoder.followers))
 
 
-def _report(decoder: Decoder, shows_length: bool) -> None:
-    errors = f", of which {counted(decoder.error_frames, 'error frame')}"
-    click.echo(f"read {counted(decoder.frames, 'frame')}{errors if decoder.error_frames else ''}")
+def _report(decoder: Decoder, shows_length: bool, *, is_live: bool) -> None:
+    click.echo(summary.frames_read(decoder))
     warn(summary.merged_channels(decoder))
     failed = []
     for each in decoder.followers:
@@ -305,6 +320,8 @@ def _report(decoder: Decoder, shows_length: bool) -> None:
             warn(remark)
         if not each.verified:
             failed.append(each)
+    for remark in () if is_live else summary.retired_keys(decoder):
+        warn(remark)
     # A network's silent streams are no news; one whose frames all fail is.
     causes = [diagnosis.failure(each, decoder) for each in failed if each.statuses]
     fatal = len(failed) == len(decoder.followers)

@@ -31,7 +31,8 @@ def command(payload: bytes, counter: int | None, **given: Any) -> None:
     with test keys, and canseal.bus.SecureBus for real traffic.
     """
     options = StreamOptions(**given)
-    key, spec = options.stream(len(payload))
+    ring, spec = options.stream(len(payload))
+    key = ring.settled.key
     if counter is None and spec.counter_bits:
         raise click.MissingParameter(param_hint="'--counter'", param_type="option")
     frames = streams.seal(key, spec, counter or 0, payload)

@@ -11,8 +11,8 @@ from canseal.cli import values
 from canseal.cli.keygen import warn
 from canseal.common import private_files
 from canseal.common.text import quoted
+from canseal.decode.keyring import FileKeyring, Keyring
 from canseal.errors import CanSealError, SettingError
-from canseal.model import key_file
 from canseal.model.ciphers import catalogue
 from canseal.model.protocol import (
     AUTH_MODE,
@@ -150,11 +150,12 @@ class StreamOptions:
         numbers = (self.data_id, self.freshness_bits, self.sent_freshness_bits, self.mac_bits)
         return self.accept_replays or any(number is not None for number in numbers)
 
-    def stream(self, length: int | None) -> tuple[Key, Spec]:
+    def stream(self, length: int | None) -> tuple[Keyring, Spec]:
         """Without a `length`, a message is what one classic frame holds."""
         if self.can_id is None:
             raise CanSealError("give the stream's identifier with --id, such as --id 0x123")
-        secoc, key = self._secoc(), self._key()
+        secoc, ring = self._secoc(), self._keyring()
+        key = ring.settled.key
         mode = self.mode or (AUTH_MODE if secoc else key.cipher.modes[0])
         tag_bytes = USUAL if self.tag_bytes is None else self.tag_bytes
         length = self._usual_length(secoc) if length is None else length
@@ -174,7 +175,7 @@ class StreamOptions:
                 raise CanSealError(f"{error}: give one with --seal-id") from error
             raise
         spec.check_cipher(key.cipher)
-        return key, spec
+        return ring, spec
 
     def _usual_length(self, secoc: SecOc | None) -> int:
         if secoc is not None and not self.fd:
@@ -202,7 +203,7 @@ class StreamOptions:
             mac_bits=self.mac_bits,
         )
 
-    def _key(self) -> Key:
+    def _keyring(self) -> Keyring:
         name = SECOC_CIPHER if self.cipher_name is None and self.profile else self.cipher_name
         named = [] if name is None else values.ciphers_named([name.strip().lower()])
         if len(named) > 1:
@@ -210,9 +211,9 @@ class StreamOptions:
         if self.profile:
             SecOc.check_cipher(named[0])
         if self.key_path is not None and self.secret is None:
-            key = key_file.key_in(key_file.read(self.key_path), [cipher.name for cipher in named])
+            ring = FileKeyring(self.key_path, [cipher.name for cipher in named])
             warn(private_files.exposure(self.key_path))
-            return key
+            return ring
         if self.key_path is not None or self.secret is None:
             raise CanSealError("give the key with either --key-file FILE or, for a test, --key HEX")
-        return Key(next(iter(named or catalogue().values())), self.secret)
+        return Keyring(Key(next(iter(named or catalogue().values())), self.secret))

@@ -20,6 +20,7 @@ from canseal.model.identifiers import (
 _DISORDER_SECONDS = 0.1
 _MAX_NOTED_IDS = 4096
 MAX_BUSES = 256
+_ORDER_OR_REPLY = 3  # a control frame's type
 # The excerpt has each stream's first frames, and those that follow each of them closely.
 _EXCERPT_STARTS, _EXCERPT_RUN, _MAX_EXCERPT = 128, 32, 20_000
 
@@ -43,10 +44,11 @@ class Decoder:
         self.control_prefix = control_prefix
         self.on_restart: Callable[[Follower, int], None] | None = None
         self.secured_bus: str | None = None
+        self.keyless_ids: set[tuple[int, bool]] = set()  # of streams whose key file is missing
         self.terms: Terms = OptionTerms()  # for a diagnosis
         self.buses: set[str] = set()
         self.time_went_back = False
-        self.frames = self.error_frames = 0
+        self.frames = self.error_frames = self.order_frames = 0
         self.other_ids: set[tuple[int, bool]] = set()
         self.excerpt: list[SeenFrame] = []  # for a diagnosis
         self._latest = float("-inf")
@@ -59,7 +61,7 @@ class Decoder:
         return self._buses_of_stream[follower] | self._buses_of_control[follower.control_channel]
 
     def run(self, source: Source) -> Iterator[Row]:
-        """All but error frames and the secured bus's control frames. A stream's have a verdict."""
+        """All but error frames, control frames and keyless streams. A stream's have a verdict."""
         of_id = {
             (can_id, each.spec.extended): each
             for each in self.followers
@@ -90,6 +92,8 @@ class Decoder:
             elif is_control_id(can_id, extended, self.control_prefix):
                 self._take_control(frame)
                 continue
+            elif (can_id, extended) in self.keyless_ids:
+                continue
             else:
                 if len(self.other_ids) < _MAX_NOTED_IDS:
                     self.other_ids.add((can_id, extended))
@@ -118,7 +122,11 @@ class Decoder:
                 each.allow_restart(partial(self.on_restart, each, line))
 
     def _take_control(self, frame: SeenFrame) -> None:
-        self._buses_of_control[ControlId.of(frame.can_id).channel].add(frame.bus)
+        _, channel, part, _ = ControlId.of(frame.can_id)
+        if part == _ORDER_OR_REPLY:
+            self.order_frames += 1
+            return
+        self._buses_of_control[channel].add(frame.bus)
         if sync := self._finder.take(frame):
             for each in self.followers:
                 if each.listens_to(sync.channel):

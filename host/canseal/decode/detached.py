@@ -4,9 +4,10 @@ from collections import Counter
 
 from canseal.decode.follower import STATUS_OF_KIND, Body, Follower, Verdict
 from canseal.decode.frames import SeenFrame
+from canseal.decode.keyring import Keyring
 from canseal.decode.toyota import ToyotaFollower
 from canseal.model.protocol import FRAME_BYTES
-from canseal.model.spec import Key, Spec
+from canseal.model.spec import Spec
 
 # A seal comes long before this, so a body that has waited longer was not cut off by the log's end.
 _SEAL_SECONDS = 1.0
@@ -20,9 +21,14 @@ class DetachedFollower(Follower):
     """
 
     def __init__(
-        self, name: str, key: Key, spec: Spec, first: int | None = None, any_channel: bool = False
+        self,
+        name: str,
+        ring: Keyring,
+        spec: Spec,
+        first: int | None = None,
+        any_channel: bool = False,
     ) -> None:
-        super().__init__(name, key, spec, first, any_channel)
+        super().__init__(name, ring, spec, first, any_channel)
         self._frames_of_size = Counter(size for _, size in spec.wire[:-1])
         self._body_frames = spec.frames - 1
         self._waiting: list[Body] = []
@@ -88,11 +94,11 @@ class DetachedFollower(Follower):
 
 
 def follow(
-    name: str, key: Key, spec: Spec, first: int | None, any_channel: bool, attempts: int
+    name: str, ring: Keyring, spec: Spec, first: int | None, any_channel: bool, attempts: int
 ) -> Follower:
     """The follower for the stream's layout."""
     if spec.secoc and spec.secoc.is_toyota:
-        return ToyotaFollower(name, key, spec, first, attempts)
+        return ToyotaFollower(name, ring, spec, first, attempts)
     if spec.seal_id is None:
-        return Follower(name, key, spec, first, any_channel, attempts)
-    return DetachedFollower(name, key, spec, first, any_channel)
+        return Follower(name, ring, spec, first, any_channel, attempts)
+    return DetachedFollower(name, ring, spec, first, any_channel)

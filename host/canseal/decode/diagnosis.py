@@ -8,7 +8,7 @@ from canseal.decode.decoder import Decoder
 from canseal.decode.follower import Follower
 from canseal.decode.layout_diagnosis import layout_cause
 from canseal.decode.secoc_diagnosis import profile_that_fits, toyota_cause
-from canseal.decode.summary import channels, title
+from canseal.decode.summary import channels, stale_syncs, title
 from canseal.decode.terms import Terms
 from canseal.model.identifiers import first_control_id, id_text
 from canseal.model.protocol import (
@@ -28,6 +28,8 @@ def failure(follower: Follower, decoder: Decoder) -> str:
     if not statuses:
         return f"there is no frame on {title(follower)}{_other_ids(follower, decoder)}"
     start = f"no frame on {title(follower)} verifies"
+    if follower.keys.stale_syncs and not follower.good_syncs:
+        return f"{start}: {stale_syncs(follower)}"
     if settings := _settings_that_fit(follower, terms):
         return f"{start}: its syncs show that it has {settings}"
     if options := profile_that_fits(follower, decoder):

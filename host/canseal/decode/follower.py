@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from canseal.decode.frames import Kind, SeenFrame
-from canseal.decode.syncs import Sync, SyncVerifier
+from canseal.decode.keyring import Generation, Keyring
+from canseal.decode.stream_keys import StreamKeys
+from canseal.decode.syncs import Sync
 from canseal.engine import streams
 from canseal.model.spec import Key, Spec
 
@@ -17,6 +19,7 @@ _EPOCH_BITS = 24
 # Data that is sealed after a sync may reach the bus before it. A driver gives a sync up long before
 # this many frames have.
 _MOST_OVERTAKING = 128
+_SPENT_ON_ROTATION = 2  # counters that a sender skips as it changes its key
 
 _Frames = Sequence[SeenFrame]
 
@@ -27,6 +30,9 @@ class Verdict(NamedTuple):
     status: str
     counter: int | None = None
     payload: bytes = b""
+
+
+_BAD_TAG = Verdict("bad-tag")
 
 
 @dataclass(slots=True, eq=False)
@@ -44,6 +50,8 @@ class Follower:
     A valid sync that goes back may be a replay, so it never moves the stream's own Opener. It gets
     a second one, whose frames are marked as `rewound` and deliver nothing. One that is only a few
     frames old was merely overtaken by them, unless old frames follow it.
+
+    The stream moves to a newer generation of its key for good, and there its counter may fall.
     """
 
     plain_sync_id: int | None = None  # the standard identifier of another maker's sync
@@ -51,18 +59,17 @@ class Follower:
     def __init__(
         self,
         name: str,
-        key: Key,
+        ring: Keyring,
         spec: Spec,
         first: int | None = None,
         any_channel: bool = False,
         attempts: int = 1,
     ) -> None:
         spec.check_attempts(attempts)
-        streams.prepare(key, spec)
+        streams.prepare(ring.settled.key, spec)
         first = first if spec.counter_bits else first or 0
-        self.name, self.key, self.spec = name, key, spec
+        self.name, self.keys, self.spec = name, StreamKeys(ring), spec
         self.first, self.attempts = first, attempts
-        self.verifier = SyncVerifier(key)
         self.statuses: Counter[str] = Counter()
         self.lost = self.resets = self.restarts = self.good_syncs = self.bad_syncs = 0
         self.first_synced: int | None = None  # the counter of its first good sync
@@ -78,6 +85,10 @@ class Follower:
         self._counted_until = 0  # a gap below this counter is dealt with
         self._skipped: deque[int] = deque(maxlen=_MOST_OVERTAKING)  # counters that count as lost
         self._announce_restart: Callable[[], None] | None = None  # set while one is allowed
+
+    @property
+    def key(self) -> Key:
+        return self.keys.current.key
 
     @property
     def verified(self) -> int:
@@ -114,7 +125,7 @@ class Follower:
         counter, opener = sync.counter, self._opener
         if opener is not None and counter == opener.next_counter:
             return
-        if not self.verifier.verifies(sync, self.spec):
+        if (generation := self._generation_of(sync)) is None:
             self.bad_syncs += sync.channel == self._channel
             self.refused[sync.channel] = sync
             return
@@ -122,11 +133,22 @@ class Follower:
         if self.first_synced is None:
             self.first_synced = counter
         self._channel = sync.channel
-        moved = streams.Opener(self.key, self.spec, counter, self.attempts)
-        if opener is None or counter > opener.next_counter:
+        moved = streams.Opener(generation.key, self.spec, counter, self.attempts)
+        is_newer = self.keys.proven and self.keys.is_ahead(generation)
+        if generation is not self.keys.current:
+            if self.keys.proven and not is_newer and self._announce_restart:
+                self._restart(moved, self._announce_restart)
+            self._change_key(generation)
+            opener = self._opener
+        self.keys.proven = True
+        if opener is not None and counter == opener.next_counter and not is_newer:
+            return
+        if opener is None or is_newer or counter > opener.next_counter:
             if opener is not None:
                 self._count_gap(max(opener.next_counter, self._counted_until), sync)
             self._opener, self._overtaken, self._announce_restart = moved, None, None
+            if is_newer:  # the older key may have pushed the counter up
+                self._counted_until = min(self._counted_until, counter)
             self._excuse_early_frames(counter)
         elif self._announce_restart:
             self._restart(moved, self._announce_restart)
@@ -139,6 +161,34 @@ class Follower:
     def take_plain_sync(self, frame: SeenFrame) -> None:
         """A frame on `plain_sync_id`."""
 
+    def _generation_of(self, sync: Sync) -> Generation | None:
+        """None for a sync that the stream may not take."""
+        keys = self.keys
+        may_be_own = not self.good_syncs or sync.channel == self._channel
+        found = keys.of_sync(sync, self.spec, search=may_be_own)
+        if found is None or keys.is_ahead(found):
+            return found
+        if found.usable and (found is keys.current or self._announce_restart):
+            return found
+        keys.stale_syncs[found.number] += 1
+        return None
+
+    def _change_key(self, generation: Generation) -> None:
+        """The counter stays, and nothing that was made under the other key does."""
+        keys, opener = self.keys, self._opener
+        if opener is not None and keys.proven:
+            spent = _SPENT_ON_ROTATION * keys.rotations_to(generation)
+            self._counted_until = max(self._counted_until, opener.next_counter + spent)
+        keys.move(generation, self.statuses["ok"])
+        self._opener = opener and self._opener_at(self._start_near(opener.next_counter))
+        self._rewound = self._overtaken = None
+        self._skipped.clear()
+
+    def _start_near(self, counter: int) -> int:
+        """An Opener begins at a message's first counter, and not past the last of all."""
+        counter = min(counter, (1 << self.spec.counter_bits) - 1)
+        return counter - counter % self.spec.counters
+
     def _judge(self, frame: SeenFrame, body: _Frames) -> Verdict:
         """`body` is what a detached seal covers."""
         if frame.kind not in self._kinds:
@@ -147,23 +197,40 @@ class Follower:
         if opener is None:
             self._before_sync.append((frame, body))
             return Verdict("not-synced")
-        verdict = self._open(opener, frame, body)
+        keys = self.keys
+        verdict = self._open(opener, frame, body) if keys.current.usable else _BAD_TAG
         if verdict.status in VERIFIED:
             self._overtaken = self._announce_restart = None
+            keys.proven = True
             return verdict
-        for behind in filter(None, (self._overtaken, self._rewound)):
+        for behind in filter(None, (self._overtaken, self._rewound) if keys.current.usable else ()):
             _offer_body(behind, body)
             again, payload = behind.open(frame.data, frame.dlc, False, frame.can_id)
             if again in VERIFIED:
-                counter = behind.next_counter - 1
+                counter, keys.proven = behind.next_counter - 1, True
                 if not self._announce_restart:
                     self._rewound, self._overtaken = behind, None
                     return Verdict("rewound", counter)
                 self._restart(behind, self._announce_restart)
                 return Verdict(again, counter, payload)
         if verdict.status == "bad-tag":
+            if generation := self._other_key_of(frame, body, opener.next_counter):
+                self._change_key(generation)
+                return self._judge(frame, body)
             self._bad_tags = (opener.next_counter, self.final_bad_tags + 1)
         return verdict
+
+    def _other_key_of(self, frame: SeenFrame, body: _Frames, expected: int) -> Generation | None:
+        """A sender that has changed its key may send data before its sync."""
+        for generation in self.keys.for_frame(self.spec.suits_node):
+            first = self._start_near(expected)
+            trial = streams.Opener(generation.key, self.spec, first, self.attempts)
+            _offer_body(trial, body)
+            status, _ = trial.open(frame.data, frame.dlc, False, frame.can_id)
+            if status in VERIFIED:
+                return generation
+            self.keys.extra_guesses += self.attempts if status == "bad-tag" else 0
+        return None
 
     def _open(self, opener: streams.Opener, frame: SeenFrame, body: _Frames) -> Verdict:
         expected = opener.next_counter

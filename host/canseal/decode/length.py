@@ -10,6 +10,7 @@ from canseal.decode import trials
 from canseal.decode.decoder import Decoder
 from canseal.decode.detached import follow
 from canseal.decode.frames import Kind, SeenFrame
+from canseal.decode.keyring import Generation
 from canseal.decode.syncs import Sync, SyncFinder
 from canseal.errors import CanSealError
 from canseal.model.identifiers import is_control_id
@@ -27,7 +28,7 @@ def settle(decoder: Decoder, traffic: Iterable[SeenFrame]) -> None:
     (old,) = decoder.followers
     spec = replace(old.spec, length=_find(decoder, traffic))
     decoder.followers = [
-        follow(old.name, old.key, spec, old.first, any_channel=True, attempts=old.attempts)
+        follow(old.name, old.keys.ring, spec, old.first, any_channel=True, attempts=old.attempts)
     ]
 
 
@@ -91,8 +92,8 @@ class _Search:
         tails = (self._specs_of_sizes.get(sizes[start:], []) for start in range(len(sizes)))
         allowed = [spec for specs in tails for spec in specs]
         if follower.first is not None and self.messages <= _WINDOW:
-            for spec in allowed:
-                if trials.opens(follower.key, spec, follower.first, frames):
+            for generation, spec in product(self._generations(), allowed):
+                if trials.opens(generation.key, spec, follower.first, frames):
                     return spec
         if self._of_messages[sizes] > 1:
             return None
@@ -100,9 +101,14 @@ class _Search:
         self._allowed += new
         return self._synced(self._syncs.values(), new)
 
+    def _generations(self) -> list[Generation]:
+        ring = self._follower.keys.ring
+        ring.refresh()
+        return ring.usable
+
     def _synced(self, syncs: Iterable[Sync], specs: list[Spec]) -> Spec | None:
-        for sync, spec in product(syncs, specs):
+        for sync, generation, spec in product(syncs, self._generations(), specs):
             self.sync_trials += 1
-            if self._follower.verifier.verifies(sync, spec):
+            if generation.verifier.verifies(sync, spec):
                 return spec
         return None

@@ -8,6 +8,7 @@ from canseal.decode import trials
 from canseal.decode.decoder import Decoder
 from canseal.decode.follower import Follower
 from canseal.decode.frames import Kind, SeenFrame
+from canseal.decode.keyring import Keyring
 from canseal.decode.terms import OptionTerms, Terms
 from canseal.decode.toyota import SYNC_ID, ToyotaFollower
 from canseal.errors import CanSealError
@@ -67,7 +68,7 @@ def _candidates(
 
 def _verified(given: Follower, spec: Spec, first: int | None, traffic: Sequence[SeenFrame]) -> int:
     kind = ToyotaFollower if spec.secoc and spec.secoc.is_toyota else Follower
-    trial = kind(given.name, given.key, spec, first, attempts=1)
+    trial = kind(given.name, Keyring(given.key), spec, first, attempts=1)
     for frame in traffic:
         if (frame.can_id, frame.extended) == (spec.can_id, spec.extended):
             trial.take_frame(frame)

@@ -1,6 +1,10 @@
 """What a run has found."""
 
-from canseal.common.text import counted, quoted
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from canseal.common.text import counted, named, quoted
 from canseal.decode.decoder import Decoder
 from canseal.decode.follower import Follower
 
@@ -20,8 +24,51 @@ def totals(follower: Follower) -> str:
     for count, noun in ((follower.restarts, "restart"), (follower.bad_syncs, "bad sync")):
         if count:
             events.append(counted(count, noun))
+    if guesses := follower.keys.extra_guesses:
+        events.append(f"{guesses:,} more {'guess' if guesses == 1 else 'guesses'} under other keys")
     frames = counted(statuses.total(), "frame")
-    return f"{title(follower)}: {frames}: {', '.join(parts)}; {', '.join(events)}"
+    lists = (", ".join(each) for each in (parts, events, _generations(follower)) if each)
+    return f"{title(follower)}: {frames}: {'; '.join(lists)}"
+
+
+def _generations(follower: Follower) -> list[str]:
+    """Nothing for a key that has never been rotated."""
+    keys = follower.keys
+    messages = keys.messages(follower.statuses["ok"]) if keys.ring.is_rotated else {}
+    return [f"{count:,} ok under generation {each.number}" for each, count in messages.items()]
+
+
+def retired_keys(decoder: Decoder) -> Iterator[str]:
+    """For a log: one warning for each key file."""
+    numbers: defaultdict[Path | None, set[int]] = defaultdict(set)
+    for each in decoder.followers:
+        messages = each.keys.messages(each.statuses["ok"])
+        numbers[each.keys.ring.path] |= {g.number for g, n in messages.items() if n and g.retired}
+    for path, retired in numbers.items():
+        if retired:
+            yield (
+                f"messages verified under {_numbered(retired)} of {path}, now retired: a revoked "
+                "node could have forged those that were recorded after its theft"
+            )
+
+
+def stale_syncs(follower: Follower) -> str:
+    stale = follower.keys.stale_syncs
+    return (
+        f"{counted(stale.total(), 'sync')} had the outdated {_numbered(stale)} of its key: "
+        "a replay, a revoked node, or a sender that has missed a rotation"
+    )
+
+
+def _numbered(generations: Collection[int]) -> str:
+    numbers = named([str(each) for each in sorted(generations)])
+    return f"generation{'' if len(generations) == 1 else 's'} {numbers}"
+
+
+def frames_read(decoder: Decoder) -> str:
+    kinds = {"error frame": decoder.error_frames, "key management frame": decoder.order_frames}
+    parts = " and ".join(counted(count, kind) for kind, count in kinds.items() if count)
+    return f"read {counted(decoder.frames, 'frame')}{f', of which {parts}' if parts else ''}"
 
 
 def restart(follower: Follower, line: int) -> str:
@@ -60,6 +107,8 @@ def remarks(follower: Follower, decoder: Decoder) -> list[str]:
             f"{counted(count, 'frame')} verified under counters that had already passed: "
             f"a replay, or a sender that {sender}"
         )
+    if follower.keys.stale_syncs:
+        found.append(stale_syncs(follower))
     rejected = any(follower.statuses[status] for status in _STATUSES_OF_OLD_FRAMES)
     if rejected and decoder.time_went_back and not decoder.on_restart:
         found.append("the log's time goes back: if it is several recordings, see --joined")

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from canseal.decode.follower import Follower, Verdict
 from canseal.decode.frames import Kind, SeenFrame
+from canseal.decode.keyring import Keyring
 from canseal.engine import streams
 from canseal.errors import CanSealError
 from canseal.model.protocol import AUTH_MODE
 from canseal.model.secoc import SecOc
-from canseal.model.spec import Key, Spec
+from canseal.model.spec import Spec
 
 SYNC_ID = 0x00F
 
@@ -27,10 +28,12 @@ class ToyotaFollower(Follower):
 
     plain_sync_id = SYNC_ID
 
-    def __init__(self, name: str, key: Key, spec: Spec, first: int | None, attempts: int) -> None:
+    def __init__(
+        self, name: str, ring: Keyring, spec: Spec, first: int | None, attempts: int
+    ) -> None:
         if attempts != 1:
             raise CanSealError("profile toyota tries every message count: leave out --attempts")
-        super().__init__(name, key, spec, first)
+        super().__init__(name, ring, spec, first)
         self._last: int | None = None  # the highest value that has verified
         self._last_data = self._last_sync = b""
         self._synced_period = None if first is None else first >> _PERIOD_SHIFT

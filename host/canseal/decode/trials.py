@@ -20,6 +20,7 @@ from canseal.model.protocol import (
 from canseal.model.spec import USUAL, Key, Spec
 
 _MAX_TRIED_CHANNELS = 32
+_MAX_TRIED_GENERATIONS = 8
 
 
 def with_each_length(key: Key, spec: Spec, **settings: Any) -> Iterator[Spec]:
@@ -67,8 +68,9 @@ def synced(follower: Follower, specs: Iterable[Spec]) -> tuple[Spec, int] | None
     refused = follower.refused
     own = refused.get(follower.spec.control_channel or 0)
     syncs = dict.fromkeys((*filter(None, [own]), *islice(refused.values(), _MAX_TRIED_CHANNELS)))
-    for sync, spec in product(syncs, specs):
-        if follower.verifier.verifies(sync, spec):
+    generations = follower.keys.ring.usable[:_MAX_TRIED_GENERATIONS]
+    for generation, sync, spec in product(generations, syncs, specs):
+        if generation.verifier.verifies(sync, spec):
             return spec, sync.counter
     return None
 
