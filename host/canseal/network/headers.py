@@ -4,13 +4,15 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from canseal.model.ciphers import Cipher, Use, catalogue
+from canseal.model.ciphers import Cipher, Use
+from canseal.model.groups import name_checksum, store_bytes
 from canseal.model.identifiers import id_text
 from canseal.model.protocol import DEFAULT_TAG_BYTES
 from canseal.model.secoc import SecOc
 from canseal.model.spec import Layout
-from canseal.network.model import FORMAT, Network, Node, Stream
+from canseal.network.model import FORMAT, Group, Network, Node, Stream
 from canseal.network.rooms import room_for
 from canseal.network.send_queue import SendQueue
 
@@ -30,22 +32,23 @@ _HEADER = """\
 namespace canseal {{
 namespace network {{
 
-using Cipher = {cipher};
+{ciphers}
 
 {bitrates}
 constexpr uint8_t kNodeNumber = {number};
 constexpr uint8_t kQueueFrames = {queue};  // {queue_note}
+constexpr uint16_t kNodeStoreBytes = {store_bytes};  // of EEPROM, from storeOffset
 
-{lengths}
+{constants}
 
 template <class Can, uint8_t kFrames = kQueueFrames>
-class NodeOn : public canseal::Node<Cipher, Can, kFrames> {{
+class NodeOn : public {base} {{
  public:
   explicit NodeOn(Can& can, uint16_t storeOffset = 0)
-      : canseal::Node<Cipher, Can, kFrames>(can, storeOffset),
+      : {base}(can, storeOffset),
 {initialisers} {{
     this->setControlPrefix(0x{prefix:02X});
-    this->expectNumber(kNodeNumber);
+    this->expectNumber(kNodeNumber);{set_group}
   }}
 
 {members}
@@ -58,12 +61,28 @@ using Node = NodeOn<{driver}>;
 """
 
 
+class _Key(NamedTuple):
+    """A group as one node's header names it. The node's `own` needs no member."""
+
+    group: Group
+    stem: str
+    own: bool
+
+    @property
+    def alias(self) -> str:
+        return "Cipher" if self.own else f"Cipher_{self.stem}"
+
+    @property
+    def holder(self) -> str:
+        return "*this" if self.own else f"group_{self.stem}"
+
+
 def headers(network: Network) -> dict[str, str]:
     """The text by file name, for each node that has a stream."""
-    files = _stems({node.name: str(node.number) for node in network.nodes})
-    stems = _stems({each.name: id_text(each.can_id, each.extended) for each in network.streams})
+    files = _stems({str(node.number): node.name for node in network.nodes})
+    stems = _stems({_mark(each): each.name for each in network.streams})
     return {
-        f"canseal_{files[node.name]}.h": _header(network, node, streams, stems)
+        f"canseal_{files[str(node.number)]}.h": _header(network, node, streams, stems)
         for node in network.nodes
         if (streams := network.streams_of(node.name))
     }
@@ -76,21 +95,24 @@ def cipher_type(cipher: Cipher) -> str:
     return _CONSENTS[cipher.use].format(cipher.cpp_class)
 
 
-def _node_cipher(name: str, streams: Sequence[Stream]) -> str:
-    """LongTags costs flash and time, so only a node with such a stream has it."""
+def _group_cipher(cipher: Cipher, streams: Sequence[Stream]) -> str:
+    """LongTags costs flash and time, so only a key with such a stream on this node has it."""
     if streams[0].profile:
         return "SecOcProfile1"
     compact = (each for each in streams if not each.spec.is_whole)
     long_tags = any(each.tag_bytes != DEFAULT_TAG_BYTES for each in compact)
-    return f"LongTags<{name}>" if long_tags else name
+    return f"LongTags<{cipher_type(cipher)}>" if long_tags else cipher_type(cipher)
 
 
-def _layout_type(cipher: str, stream: Stream, node: Node, room: int) -> str:
+def _layout_type(key: _Key, stream: Stream, node: Node, room: int) -> str:
     """What an Outbox or an Inbox takes."""
+    cipher = cipher_type(key.group.cipher) if stream.spec.is_whole else key.alias
+    if not node.prepared:
+        cipher = f"Unprepared<{cipher}>"
     if stream.spec.is_secoc_pdu:
-        return f"{'FdSecOcPdu' if stream.fd else 'SecOcPdu'}<Cipher, {room}>"
+        return f"{'FdSecOcPdu' if stream.fd else 'SecOcPdu'}<{cipher}, {room}>"
     if not stream.spec.is_whole:
-        return "Cipher"
+        return cipher
     detached = "FdDetached" if stream.fd else "Detached"
     layout = "FdInline" if stream.spec.layout is Layout.INLINE else detached
     name = f"{layout}<{cipher}, {room}>"
@@ -124,27 +146,38 @@ def _spec(stream: Stream, length: str) -> str:
 def _header(
     network: Network, node: Node, streams: Sequence[Stream], stems: Mapping[str, str]
 ) -> str:
-    cipher = cipher_type(catalogue()[streams[0].cipher])
-    lengths, initialisers, members = [], [], []
+    keys = _keys(network.groups_of(node.name))
+    own, *further = keys.values()
+    base = f"canseal::Node<{'Fleet<Cipher>' if node.rotation else 'Cipher'}, Can, kFrames>"
+    constants = [_group_name(key) for key in keys.values() if node.rotation]
+    initialisers = [f"{key.holder}(*this, kGroup_{key.stem})" for key in further]
+    members = [f"Group<{key.alias}, {base}> {key.holder};" for key in further]
     for stream in streams:
-        stem = stems[stream.name]
+        stem, key = stems[_mark(stream)], keys[network.group_of(stream.key_file)]
         sends = stream.sender == node.name
         box = "Outbox" if sends else "Inbox"
         member = f"{box.lower()}_{stem}"
         spec = _spec(stream, f"kLength_{stem}")
         channel = f", {stream.channel}" if stream.extended else ""
-        lengths.append(f"constexpr uint8_t kLength_{stem} = {stream.length};")
-        initialisers.append(f"        {member}(*this, {spec}{channel})")
+        constants.append(f"constexpr uint8_t kLength_{stem} = {stream.length};")
+        initialisers.append(f"{member}({key.holder}, {spec}{channel})")
         about = f"{_as_comment(stream.name)} from {_as_comment(stream.sender)}"
-        same_way = (each.spec for each in streams if (each.sender == node.name) == sends)
-        layout = _layout_type(cipher, stream, node, room_for(stream.spec, same_way))
-        members.append(f"  {box}<{layout}> {member};  // {about}")
+        alike = (each for each in streams if each.cipher == stream.cipher)
+        same_way = (each.spec for each in alike if (each.sender == node.name) == sends)
+        layout = _layout_type(key, stream, node, room_for(stream.spec, same_way))
+        members.append(f"{box}<{layout}> {member};  // {about}")
     queue = SendQueue.of([each.spec for each in streams if each.sender == node.name], network.fd)
     rates = {"kBitrate": network.bitrate, "kDataBitrate": network.data_bitrate}
     return _HEADER.format(
         name=_as_comment(node.name),
         format=FORMAT,
-        cipher=_node_cipher(cipher, streams),
+        ciphers="\n".join(
+            f"using {key.alias} = {_group_cipher(group.cipher, group.streams_of(node.name))};"
+            for group, key in keys.items()
+        ),
+        base=base,
+        set_group=f"\n    this->setGroup(kGroup_{own.stem});" if node.rotation else "",
+        store_bytes=store_bytes([group.cipher.key_bytes for group in keys]),
         bitrates="\n".join(
             f"constexpr uint32_t {name} = {rate};" for name, rate in rates.items() if rate
         ),
@@ -153,26 +186,43 @@ def _header(
         queue=queue.frames,
         queue_note=f"a message from every outbox at once takes {queue.burst}",
         prefix=network.control_prefix,
-        lengths="\n".join(lengths),
-        initialisers=",\n".join(initialisers),
-        members="\n".join(members),
+        constants="\n".join(constants),
+        initialisers=",\n".join(f"        {each}" for each in initialisers),
+        members="\n".join(f"  {each}" for each in members),
     )
 
 
-def _stems(marks: Mapping[str, str]) -> dict[str, str]:
-    """Letters, digits and single underscores for each name; `marks` tell equal ones apart.
+def _keys(groups: Sequence[Group]) -> dict[Group, _Key]:
+    marks = {group: f"0x{group.id:04X}" for group in groups}
+    stems = _stems({marks[group]: group.key_file.stem for group in groups})
+    return {group: _Key(group, stems[marks[group]], group is groups[0]) for group in groups}
+
+
+def _group_name(key: _Key) -> str:
+    """As a number, since a file's name may be more than a constant expression can walk."""
+    name = key.group.key_file.name
+    value = f"{{0x{name_checksum(name):04X}}};  // groupName({_as_comment(name)})"
+    return f"constexpr GroupName kGroup_{key.stem} = {value}"
+
+
+def _mark(stream: Stream) -> str:
+    return id_text(stream.can_id, stream.extended)
+
+
+def _stems(names: Mapping[str, str]) -> dict[str, str]:
+    """Letters, digits and single underscores for each name, by the mark that tells it apart.
 
     All that clash get their mark, so a new stream breaks a sketch's build and never takes over
     another's name. Case does not count, since some file systems ignore it.
     """
-    words = {name: re.findall("[A-Za-z0-9]+", name[:_MAX_STEM_CHARS]) for name in marks}
-    stems = {name: "_".join(words[name] or [marks[name]]) for name in marks}
+    words = {mark: re.findall("[A-Za-z0-9]+", names[mark][:_MAX_STEM_CHARS]) for mark in names}
+    stems = {mark: "_".join(words[mark] or [mark]) for mark in names}
     while True:
         uses = Counter(stem.lower() for stem in stems.values())
-        clashing = [name for name, stem in stems.items() if uses[stem.lower()] > 1]
+        clashing = [mark for mark, stem in stems.items() if uses[stem.lower()] > 1]
         if not clashing:
             return stems
-        stems |= {name: f"{stems[name]}_{marks[name]}" for name in clashing}
+        stems |= {mark: f"{stems[mark]}_{mark}" for mark in clashing}
 
 
 def _as_comment(name: str) -> str:

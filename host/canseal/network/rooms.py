@@ -7,7 +7,7 @@ from canseal.model.spec import Spec
 
 
 def room_for(spec: Spec, same_way: Iterable[Spec]) -> int:
-    """`same_way` has the node's streams that run in this one's direction, and this one too.
+    """`same_way` has the node's streams with this one's cipher and direction, and this one too.
 
     Each room is a type of its own, and costs an AVR about 2 KB of flash, so streams share one.
     Short messages stay apart, since only their room lets a sketch receive a Message.
