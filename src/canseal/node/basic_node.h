@@ -266,10 +266,7 @@ class BasicNode {
   CANSEAL_OUTLINE Status loadKey() {
     static_assert(Cipher::kKeyBytes <= store::kMaxKeyBytes,
                   "the store holds keys of up to 32 bytes");
-    const Status status = engine_.store.load(engine_, keySlot_);
-    return status == Status::Ok && expectedNumber_ != 0 && expectedNumber_ != number()
-               ? Status::WrongNode
-               : status;
+    return engine_.store.load(engine_, keySlot_, expectedNumber_);
   }
 
   detail::Engine<Can, Store, Clock, kQueueFrames> engine_;

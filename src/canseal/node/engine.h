@@ -333,31 +333,27 @@ class Engine : public NodeState {
     }
     ControlData data;
     pointerInFlash(link.steps->writeControl)(link, *this, data);
+    const uint16_t channel = link.channel();
     if (!link.sends()) {
       const bool twice = store.addRequest(*this, link, data);
-      enqueueControl(link, control::Type::Request, self.node, data.frames[0]);
+      enqueueControl(channel, control::Type::Request, self.node, data.frames[0]);
       if (twice) {
-        enqueueControl(link, control::Type::Request, self.node, data.frames[1]);
+        enqueueControl(channel, control::Type::Request, self.node, data.frames[1]);
       }
     } else if (!link.next.exhausted()) {
-      enqueueControl(link, control::Type::SyncHead, request.node, data.frames[0]);
-      enqueueControl(link, control::Type::SyncTail, request.node, data.frames[1]);
+      enqueueControl(channel, control::Type::SyncHead, request.node, data.frames[0]);
+      enqueueControl(channel, control::Type::SyncTail, request.node, data.frames[1]);
     }
   }
 
-  CANSEAL_OUTLINE void enqueueControl(const Link& link, control::Type type, uint8_t requester,
+  CANSEAL_OUTLINE void enqueueControl(uint16_t channel, control::Type type, uint8_t requester,
                                       const uint8_t* data) {
     QueuedFrame entry;
-    writeControlId(link, type, requester, entry.frame.id);
-    memcpy(entry.frame.data, data, kMaxFrameBytes);
-    enqueueControl(entry);
-  }
-
-  // It has its identifier and data.
-  CANSEAL_INLINE void enqueueControl(QueuedFrame& entry) {
     entry.sender = QueuedFrame::kControl;
+    writeControlId(channel, type, requester, entry.frame.id);
     entry.frame.remote = false;
     entry.frame.dlc = kMaxFrameBytes;
+    memcpy(entry.frame.data, data, kMaxFrameBytes);
     enqueue(entry);
   }
 

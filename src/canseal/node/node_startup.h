@@ -75,7 +75,7 @@ Status setFilters(const NodeState& node, Can& can) {
   IdFilter filter;
   for (const Link* link = node.links; link != nullptr; link = link->following) {
     IdPattern pattern;
-    node.writeControlId(*link, control::Type::Request, 0, pattern.id);
+    node.writeControlId(link->channel(), control::Type::Request, 0, pattern.id);
     pattern.ignored = control::kTypeAndNodeBits;
     filter.addControl(pattern);
     if (!link->sends()) {

@@ -79,9 +79,9 @@ struct NodeState : DriverListener {
     return random >> 2;
   }
 
-  CANSEAL_OUTLINE void writeControlId(const Link& link, control::Type type, uint8_t node,
+  CANSEAL_OUTLINE void writeControlId(uint16_t channel, control::Type type, uint8_t node,
                                       CanId& id) const {
-    control::Address{controlPrefix, link.channel(), type, node}.writeTo(id);
+    control::Address{controlPrefix, channel, type, node}.writeTo(id);
   }
 
   // Whether to leave a frame for later, rather than replace a message that came at this time.

@@ -22,6 +22,12 @@ CANSEAL_INLINE bool routeAny(NodeState& node, const FdFrame& frame) {
   return routeFdFrame(node, frame);
 }
 
+// 0 expects any.
+CANSEAL_INLINE Status takeNumber(NodeState& node, uint8_t stored, uint8_t expected) {
+  node.self.node = stored;
+  return expected != 0 && expected != stored ? Status::WrongNode : Status::Ok;
+}
+
 template <class Eeprom, class Clock>
 class SingleKey : public store::ByteRing<Eeprom, Clock> {
  public:
@@ -29,7 +35,8 @@ class SingleKey : public store::ByteRing<Eeprom, Clock> {
 
   // Sets the node's key, and learns its number.
   template <class Cipher>
-  CANSEAL_INLINE Status load(NodeState& node, TypedKeySlot<Cipher>& slot) {
+  CANSEAL_INLINE Status load(NodeState& node, TypedKeySlot<Cipher>& slot,
+                             const uint8_t& expectedNumber) {
     store::KeyRecord record;
     Status status = this->loadKey(record);
     if (status == Status::Ok && (store::cipherIdOf(record) != CipherId<Cipher>::kValue ||
@@ -38,7 +45,7 @@ class SingleKey : public store::ByteRing<Eeprom, Clock> {
     }
     if (status == Status::Ok) {
       slot.key.set(reinterpret_cast<const uint8_t(&)[Cipher::kKeyBytes]>(record.key));
-      node.self.node = record.nodeNumber;
+      status = takeNumber(node, record.nodeNumber, expectedNumber);
     }
     wipe(&record, sizeof record);
     return status;

@@ -7,7 +7,6 @@
 #include "../../base/crc16.h"
 #include "../../cipher/cipher_id.h"
 #include "../../store/groups/group_store.h"
-#include "../send_queue.h"
 #include "../single_key.h"
 #include "key_ring.h"
 #include "order_desk.h"
@@ -74,82 +73,50 @@ struct OrderCipher<Cipher, false> {
   using Type = AsconAead128;
 };
 
-// What a Group needs of its node, whatever the node's type.
-class Groups : protected KeyRing {
- public:
-  void join(GroupLink& group) {
-    group.following = groups;
-    groups = &group;
-    group.slot->node->streamsJoined = true;
-  }
-
-  // Its streams must not outlive their key.
-  void leave(GroupLink& group) {
-    NodeState& node = *group.slot->node;
-    const NodeState::Change change(node);
-    const bool handsOver = handover.concerns(*group.slot);
-    for (Link* link = node.links; link != nullptr; link = link->following) {
-      if (link->keySlot == group.slot || (handsOver && link->keySlot == group.spare)) {
-        link->keySlot = nullptr;
-        unlink(node.links, *link);
-      }
-    }
-    if (handsOver) {
-      handover.cancel();
-    }
-    unlink(groups, group);
-    node.loseStream();
-  }
-};
-
+// The engine's side of a fleet node's keys.
 template <class Cipher, class Eeprom, class Clock>
-class FleetKeys : public store::GroupStore<Eeprom, Clock>, public Groups {
-  using Store = store::GroupStore<Eeprom, Clock>;
+class FleetKeys : public OrderDesk<typename OrderCipher<Cipher>::Type, Eeprom, Clock> {
+  using Desk = OrderDesk<typename OrderCipher<Cipher>::Type, Eeprom, Clock>;
 
  public:
   constexpr FleetKeys(const Eeprom& eeprom, const Clock& clock, uint16_t offset)
-      : Store(eeprom, clock, offset),
-        spare(nullptr),
-        own_{nullptr, nullptr, nullptr, nullptr, 0, 0, false},
-        desk_() {}
-
-  ~FleetKeys() {
-    for (GroupLink* group = groups; group != nullptr; group = group->following) {
-      group->slot->node = nullptr;
-    }
-  }
+      : Desk(eeprom, clock, offset), spare(nullptr), own_{nullptr, nullptr,
+                                                          &spare,  KeyLabel::setKey<Cipher>,
+                                                          0,       0} {}
 
   void setGroup(GroupName name) { namedId_ = groupId<Cipher>(name); }
   uint16_t generation() const { return own_.generation; }
 
-  // Like a power cut, this ends an order that is under way.
-  Status load(NodeState& node, TypedKeySlot<Cipher>& slot) {
-    desk_.reset();
-    handover.distrust();
-    Status status = Store::open();
-    const store::NodeEntry& entry = Store::entry();
-    if (status == Status::Ok &&
-        (order::Word{{entry.cipherId[0], entry.cipherId[1]}}.value() != CipherId<Cipher>::kValue ||
-         entry.width < Cipher::kKeyBytes)) {
-      status = Status::WrongCipher;
-    }
+  // Sets the node's keys, and learns its number.
+  CANSEAL_OUTLINE Status load(NodeState& node, TypedKeySlot<Cipher>& slot, uint8_t expectedNumber) {
+    const Status status = Desk::open();
     if (status != Status::Ok) {
       return status;
     }
-    node.self.node = entry.nodeNumber;
-    if (own_.slot == nullptr) {
-      spare.node = &node;
-      own_ = {nullptr, &slot, &spare, KeyLabel::setKey<Cipher>, 0, 0, false};
-      join(own_);
+    const store::NodeEntry& entry = Desk::table().entry;
+    // First, since another node's store has the wrong groups too.
+    if (takeNumber(node, entry.nodeNumber, expectedNumber) != Status::Ok) {
+      return Status::WrongNode;
     }
-    own_.id = namedId_ == GroupLink::kUnnamed && entry.groups == 1 ? Store::onlyId() : namedId_;
-    return followAll(node);
+    const order::Word cipherId = {{entry.cipherId[0], entry.cipherId[1]}};
+    if (cipherId.value() != CipherId<Cipher>::kValue) {
+      return Status::WrongCipher;
+    }
+    own_.id = namedId_ == GroupLink::kUnnamed && entry.groups == 1 ? Desk::onlyId() : namedId_;
+    if (own_.slot == nullptr) {
+      own_.slot = &slot;
+      spare.node = &node;
+      Desk::join(own_);
+    }
+    this->handover_.distrust();
+    Desk::openDesk(node);
+    return Desk::followStore();
   }
 
   // For groups and outboxes that have joined since.
   void admit(NodeState& node) {
     if (node.status == Status::Ok) {
-      node.status = Store::awaitReady() ? followAll(node) : Status::WriteFailed;
+      node.status = Desk::followStore();
     }
   }
 
@@ -162,60 +129,42 @@ class FleetKeys : public store::GroupStore<Eeprom, Clock>, public Groups {
 
   // False leaves the frame for a later poll().
   template <class FrameType>
-  bool route(NodeState& node, const FrameType& frame) {
+  CANSEAL_OUTLINE bool route(NodeState& node, const FrameType& frame) {
     const Part part = partOf(node, frame.id);
     if (part != Part::Order) {
-      return handover.route(node, frame, part);
+      return this->handover_.route(node, frame, part);
     }
     const control::Address address = control::Address::of(frame.id);
     if (address.node == node.self.node && !node.listenOnly &&
         Handover::isWholeControlFrame(frame)) {
-      desk_.take(node, *this, address.channel, frame.data);
+      Desk::takePiece(address.channel, frame.data);
     }
     return true;
   }
 
   // True if the request's second frame is to go as well.
   bool addRequest(NodeState& node, Link& link, ControlData& data) {
-    return handover.addRequest(node, link, data);
+    return this->handover_.addRequest(node, link, data);
   }
 
   // A reply, or one step of an order. False if there was neither.
   template <class Engine>
-  bool serve(Engine& engine) {
-    QueuedFrame reply;
-    const bool replies =
-        engine.queue_.hasRoomForControl() && desk_.takeReply(engine, reply.frame.data);
-    if (replies) {
-      control::Address{engine.controlPrefix, desk_.replyChannel(), control::Type::Order,
-                       engine.self.node}
-          .writeTo(reply.frame.id);
-      engine.enqueueControl(reply);
+  CANSEAL_OUTLINE bool serve(Engine& engine) {
+    const uint8_t* const reply = engine.queue_.hasRoomForControl() ? Desk::takeReply() : nullptr;
+    if (reply != nullptr) {
+      engine.enqueueControl(Desk::replyChannel(), control::Type::Order, engine.self.node, reply);
+    } else if (!Desk::work()) {
+      return false;
     }
-    const bool served = replies || desk_.work(engine, *this, *this);
-    engine.mayBeDue |= served;
-    return served;
+    engine.mayBeDue = true;
+    return true;
   }
 
   TypedKeySlot<Cipher> spare;
 
  private:
-  CANSEAL_OUTLINE Status followAll(NodeState& node) {
-    Status status = Status::Ok;
-    for (GroupLink* group = groups; group != nullptr && status == Status::Ok;
-         group = group->following) {
-      if (group != &own_ && !Store::hasNodeKey()) {
-        return Status::NoKey;
-      }
-      status = KeyRing::find(group->id) == group ? follow(node, static_cast<Store&>(*this), *group)
-                                                 : Status::StreamClash;
-    }
-    return status;
-  }
-
   GroupLink own_;
   uint16_t namedId_ = GroupLink::kUnnamed;
-  OrderDesk<typename OrderCipher<Cipher>::Type, Store> desk_;
 };
 
 template <class Cipher, class Eeprom, class Clock>

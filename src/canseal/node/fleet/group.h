@@ -47,8 +47,7 @@ class Group : detail::SpareFor<Cipher, Node> {
               &this->orOf(node.fleet().spare),
               detail::KeyLabel::setKey<KeyCipher>,
               groupId<KeyCipher>(name),
-              0,
-              false} {
+              0} {
     static_assert(KeyCipher::kKeyBytes <= store::kMaxKeyBytes,
                   "the store holds keys of up to 32 bytes");
     owner_.join(link_);
@@ -78,7 +77,7 @@ class Group : detail::SpareFor<Cipher, Node> {
   }
 
   detail::TypedKeySlot<KeyCipher> keySlot_;
-  detail::Groups& owner_;
+  typename Node::Store& owner_;
   detail::GroupLink link_;
 };
 

@@ -18,9 +18,9 @@ class Handover {
   constexpr Handover() {}
 
   void begin(KeySlot& older, KeySlot& newer) {
+    trusted_ &= concerns(older);
     older_ = &older;
     newer_ = &newer;
-    trusted_ = false;
   }
 
   void cancel() { older_ = nullptr; }
@@ -31,44 +31,37 @@ class Handover {
   void trust() { trusted_ = true; }
   void distrust() { trusted_ = false; }
 
-  bool anyHasMoved(const NodeState& node) const {
-    const Link* link = node.links;
-    while (link != nullptr && link->keySlot != newer_) {
-      link = link->following;
-    }
-    return link != nullptr;
-  }
-
-  // Outboxes keep their counters, so that a trusting inbox loses no message.
-  void moveOutboxes(NodeState& node) {
-    for (Link* link = node.links; link != nullptr; link = link->following) {
-      if (link->sends() && link->keySlot == older_) {
-        move(*link, newer_);
-        link->next.add(kCountersSkipped);
-        link->dueInMillis = 0;
-        // Its answer would be under the newer key, for a challenge that a thief may have chosen.
-        node.requested = node.requested == link ? nullptr : node.requested;
-      }
-    }
-  }
-
-  // The older slot has the newer key from now on.
-  void finish(NodeState& node) {
-    moveOutboxes(node);
-    for (Link* link = node.links; link != nullptr; link = link->following) {
-      if (link->keySlot == older_) {
-        forgetCounter(static_cast<Inbound&>(*link));
-      }
-      if (link->keySlot == older_ || link->keySlot == newer_) {
-        move(*link, older_);
+  bool cancelUnlessMoved() {
+    for (const Link* link = links(); link != nullptr; link = link->following) {
+      if (link->keySlot == newer_) {
+        return false;
       }
     }
     cancel();
+    return true;
+  }
+
+  // Moves the outboxes. With `finish`, the older slot has the newer key by now, and all end up
+  // there.
+  CANSEAL_OUTLINE void moveStreams(bool finish) {
+    KeySlot* const target = finish ? older_ : newer_;
+    for (Link* link = links(); link != nullptr; link = link->following) {
+      const bool behind = link->keySlot == older_;
+      if (behind && link->sends()) {
+        switchOutbox(*link);
+      } else if (behind && finish) {
+        forgetCounter(static_cast<Inbound&>(*link));
+      } else if (link->keySlot != newer_) {
+        continue;
+      }
+      move(*link, target);
+    }
+    older_ = finish ? nullptr : older_;
   }
 
   // A sender answers only under its own key, and the inbox cannot know which that is. A slow sender
   // may catch only the first of the two, so their order varies.
-  bool addRequest(NodeState& node, Link& link, ControlData& data) {
+  CANSEAL_OUTLINE bool addRequest(NodeState& node, Link& link, ControlData& data) {
     if (link.keySlot != older_) {
       return false;
     }
@@ -117,6 +110,17 @@ class Handover {
     link.phase = link.phase == Link::Phase::Prepared ? Link::Phase::Running : link.phase;
   }
 
+  Link* links() const { return older_ != nullptr ? older_->node->links : nullptr; }
+
+  // It keeps its counter, so that a trusting inbox loses no message.
+  static void switchOutbox(Link& outbox) {
+    NodeState& node = *outbox.keySlot->node;
+    // Its answer would be under the newer key, for a challenge that a thief may have chosen.
+    node.requested = node.requested == &outbox ? nullptr : node.requested;
+    outbox.dueInMillis = 0;
+    outbox.next.add(kCountersSkipped);
+  }
+
   // Whoever had the older key may have set it.
   static void forgetCounter(Inbound& inbox) {
     if (inbox.hasSyncs() && inbox.phase != Link::Phase::Joining) {
@@ -128,8 +132,8 @@ class Handover {
     }
   }
 
-  void tagUnderNewer(Link& link, const control::Challenge& challenge, const uint8_t* counter,
-                     uint8_t* tag) {
+  CANSEAL_OUTLINE void tagUnderNewer(Link& link, const control::Challenge& challenge,
+                                     const uint8_t* counter, uint8_t* tag) {
     link.keySlot = newer_;
     link.controlTag(challenge, counter, tag);
     link.keySlot = older_;
@@ -164,6 +168,9 @@ class Handover {
   template <class FrameType>
   CANSEAL_OUTLINE void tryNewerKey(NodeState& node, Inbound& inbox, const FrameType& frame) {
     const DropCounts drops = node.drops;
+    if (inbox.keeps_ == Inbound::Kept::FirstHalf) {  // no sender changes its key within a message
+      inbox.keeps_ = Inbound::Kept::Nothing;
+    }
     move(inbox, newer_);
     routeAny(node, frame);
     if (inbox.trouble() < Inbound::Trouble::Heard) {

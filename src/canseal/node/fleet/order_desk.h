@@ -11,182 +11,200 @@
 namespace canseal {
 namespace detail {
 
-// Each step takes one run of the cipher or one byte of EEPROM, so that streams keep running.
-template <class Cipher, class Store>
-class OrderDesk {
- public:
-  constexpr OrderDesk() : order_(), receipt_() {}
+// Cipher is the node key's. Each step takes one run of it or one byte of EEPROM, so that streams
+// keep running.
+template <class Cipher, class Eeprom, class Clock>
+class OrderDesk : public KeyRing<Eeprom, Clock> {
+  using Keys = KeyRing<Eeprom, Clock>;
 
-  void reset() {
-    wipe(&order_, sizeof order_);
-    stage_ = Stage::Collecting;
-    pieces_ = 0;
-    owesReply_ = false;
+ public:
+  constexpr OrderDesk(const Eeprom& eeprom, const Clock& clock, uint16_t offset)
+      : Keys(eeprom, clock, offset), reply_(), nodeKey_(nullptr), order_() {}
+
+ protected:
+  // Once the store is open. Like a power cut, it ends an order that is under way.
+  void openDesk(NodeState& node) {
+    nodeKey_.node = &node;
+    Keys::setKey(nodeKey_, KeyLabel::setKey<Cipher>, Keys::nodeKeySlot());
+    clearDesk();
   }
 
-  void take(NodeState& node, Store& keys, uint16_t channel, const uint8_t* piece) {
-    channel_ = channel;
-    owesReply_ = true;
-    progress_ = keys.hasNodeKey() ? order::Code::More : order::Code::NoNodeKey;
-    if (stage_ == Stage::Collecting && keys.hasNodeKey()) {
+  CANSEAL_OUTLINE void takePiece(uint16_t channel, const uint8_t* piece) {
+    if (stage_ == Stage::Signing || stage_ == Stage::Confirming) {
+      return;  // the receipt is about to leave
+    }
+    replyChannel_ = order::replyChannel(channel);
+    order::Code code = Keys::hasNodeKey() ? order::Code::Working : order::Code::NoNodeKey;
+    if (stage_ == Stage::Collecting && Keys::hasNodeKey()) {
+      node().lingerMillis = NodeState::kLingerMillis;
       if (order::addPiece(order_, pieces_, piece)) {
         stage_ = Stage::Verifying;
         owesReply_ = false;
+        return;
       }
-      node.lingerMillis = NodeState::kLingerMillis;
+      code = order::Code::More;
     }
+    report(code);
   }
 
   // False if there is nothing to do, or the EEPROM is busy.
-  bool work(NodeState& node, Store& keys, KeyRing& ring) {
-    if (stage_ == Stage::Collecting || stage_ == Stage::Confirming || !keys.ready()) {
-      return false;
-    }
-    if (stage_ != Stage::Obeying) {
-      useNodeKey(node, keys);
-    } else if (keys.writing()) {
-      write(node, keys, ring);
+  CANSEAL_OUTLINE bool work() {
+    const uint8_t* const epoch = node().self.epoch;
+    if (stage_ == Stage::Verifying) {
+      stage_ = Stage::Unmasking;
+      if (!Crypto::verify(nodeKey_.key, epoch, order_)) {
+        clearDesk();
+        report(order::Code::Unverified);
+      }
+    } else if (stage_ == Stage::Unmasking) {
+      unmask();
+    } else if (stage_ == Stage::Obeying && Keys::ready()) {
+      if (!Keys::writing()) {
+        obey();
+      }
+      if (Keys::writing()) {  // at once, or a stream that joins could still find a replaced key
+        write();
+      }
+    } else if (stage_ == Stage::Signing) {
+      Crypto::sign(nodeKey_.key, epoch, order_.header, reply_.receipt);
+      stage_ = Stage::Confirming;
+      owesReply_ = true;
     } else {
-      obey(node, keys, ring);
+      return false;
     }
     return true;
   }
 
-  // Writes a frame's data, if the node owes one.
-  bool takeReply(const NodeState& node, uint8_t* data) {
-    memset(data, 0, kMaxFrameBytes);
-    if (stage_ == Stage::Confirming) {
-      memcpy(data, &receipt_, sizeof receipt_);
-      reset();
-      return true;
-    }
+  // A frame's data, or null if the node owes none.
+  const uint8_t* takeReply() {
     if (!owesReply_) {
-      return false;
+      return nullptr;
     }
     owesReply_ = false;
-    order::Progress progress = {
-        stage_ == Stage::Collecting ? progress_ : order::Code::Working, pieces_, {}};
-    memcpy(progress.epoch, node.self.epoch, sizeof progress.epoch);
-    memcpy(data, &progress, sizeof progress);
-    return true;
+    if (stage_ == Stage::Confirming) {
+      clearDesk();
+    }
+    return reinterpret_cast<const uint8_t*>(&reply_);
   }
 
-  uint16_t replyChannel() const { return order::replyChannel(channel_); }
+  uint16_t replyChannel() const { return replyChannel_; }
 
  private:
   using Crypto = order::Crypto<Cipher>;
 
   enum class Stage : uint8_t { Collecting, Verifying, Unmasking, Obeying, Signing, Confirming };
 
-  // The node key is in RAM only for this call.
-  CANSEAL_OUTLINE void useNodeKey(const NodeState& node, Store& keys) {
-    struct {
-      uint8_t bytes[store::kMaxKeyBytes];
-      Key<Cipher> key;
-    } secret = {};
-    keys.readNodeKey(secret.bytes);
-    secret.key.set(reinterpret_cast<const uint8_t(&)[Cipher::kKeyBytes]>(secret.bytes));
-    if (stage_ == Stage::Signing) {
-      Crypto::sign(secret.key, node.self.epoch, order_.header, receipt_);
-      stage_ = Stage::Confirming;
-    } else if (stage_ == Stage::Unmasking) {
-      Crypto::mask(secret.key, order_, blocks_++);
-    } else if (Crypto::verify(secret.key, node.self.epoch, order_)) {
-      stage_ = Stage::Unmasking;
-      blocks_ = 0;
-    } else {
-      reset();
-      progress_ = order::Code::Unverified;
-      owesReply_ = true;
-    }
-    if (stage_ == Stage::Unmasking && blocks_ * order::kBlockBytes >= order_.keyBytes()) {
-      stage_ = Stage::Obeying;
-    }
-    wipe(&secret, sizeof secret);
+  NodeState& node() const { return *nodeKey_.node; }
+
+  CANSEAL_OUTLINE void clearDesk() {
+    stage_ = Stage::Collecting;
+    pieces_ = blocks_ = 0;
+    owesReply_ = false;
+    wipe(&order_, sizeof order_);
   }
 
-  store::GroupKey content() const {
-    return {order_.header.group.value(), order_.header.generation.value(), order_.rest,
-            order_.keyBytes()};
+  CANSEAL_OUTLINE void report(order::Code code) {
+    owesReply_ = true;
+    reply_.progress = {code, pieces_, {}, {}};
+    copyQuickly(reply_.progress.epoch, node().self.epoch);
+  }
+
+  void conclude(order::Code code) {
+    reply_.receipt.code = code;
+    reply_.receipt.generation = order::Word::of(Keys::held().generation);
+    owesReply_ = false;
+    stage_ = Stage::Signing;
+  }
+
+  // After the last block, the order's key and tag give way to the slot that would hold that key.
+  void unmask() {
+    if (blocks_ * order::kBlockBytes < order_.keyBytes()) {
+      return Crypto::mask(nodeKey_.key, order_, blocks_++);
+    }
+    static_assert(sizeof order_.rest >= store::kLongestSlot, "it holds a slot");
+    memmove(order_.rest + store::kSlotKeyAt, order_.rest, store::kMaxKeyBytes);
+    memcpy(order_.rest, &order_.header.group, store::kSlotKeyAt);
+    Keys::table().completeSlot(order_.rest, order_.keyBytes());
+    stage_ = Stage::Obeying;
   }
 
   // Begins the write that the order needs, and is called again after it. With none left to do, the
   // receipt says what the store holds.
-  CANSEAL_OUTLINE void obey(NodeState& node, Store& keys, KeyRing& ring) {
-    const store::GroupKey wanted = content();
-    const store::Holding held = keys.find(wanted.id);
-    const order::Step step = order_.header.step;
-    const bool isNewest = wanted.generation == held.generation;
-    order::Code code = held.older == store::kNoSlot ? order::Code::Settled
-                       : held.waiting               ? order::Code::Loaded
-                                                    : order::Code::InUse;
-    if (held.newest == store::kNoSlot) {
-      code = order::Code::UnknownGroup;
-    } else if (step == order::Step::Load) {
-      code = load(node, keys, ring, held, code);
-    } else if (step == order::Step::Use && isNewest && code == order::Code::Loaded) {
-      keys.startUsing(held.newest);
-    } else if (step == order::Step::Retire && isNewest && code == order::Code::InUse) {
-      keys.startWiping(held.older);
+  CANSEAL_OUTLINE void obey() {
+    const store::Holding& held = Keys::held();
+    order::Code code = order::Code::UnknownGroup;
+    if (Keys::find(order_.header.group.value())) {
+      code = held.waiting ? order::Code::Loaded : order::Code::InUse;
+      code = held.older == store::kNoSlot ? order::Code::Settled : code;
+      const order::Step step = order_.header.step;
+      const bool isNewest = order_.header.generation.value() == held.generation;
+      if (step == order::Step::Load) {
+        code = isNewest ? compareKey(code) : loadKey(code);
+      } else if (step == order::Step::Use && isNewest && code == order::Code::Loaded) {
+        Keys::startUsing();
+      } else if (step == order::Step::Retire && isNewest && code == order::Code::InUse) {
+        Keys::startWiping(held.older);
+      }
     }
-    receipt_.code = code;
-    receipt_.generation = order::Word::of(held.generation);
-    stage_ = keys.writing() ? Stage::Obeying : Stage::Signing;
+    if (!Keys::writing()) {
+      conclude(code);
+    }
   }
 
-  order::Code load(NodeState& node, Store& keys, KeyRing& ring, const store::Holding& held,
-                   order::Code stage) {
-    const store::GroupKey wanted = content();
-    if (wanted.keyBytes == 0 || wanted.keyBytes > keys.entry().width) {
-      return order::Code::UnknownGroup;
+  order::Code compareKey(order::Code stage) {
+    if (!Keys::newestIs(order_.rest)) {
+      return order::Code::Conflict;
     }
-    const GroupLink* const group = ring.find(wanted.id);
-    const bool handsOver = group != nullptr && ring.handover.concerns(*group->slot);
-    if (wanted.generation == held.generation) {
-      if (!keys.hasKey(held.newest, wanted)) {
-        return order::Code::Conflict;
-      }
-      if (handsOver && held.waiting) {
-        ring.handover.trust();
-      }
-    } else if (wanted.generation > held.generation && stage != order::Code::InUse) {
-      // An inbox that has moved cannot go back, or it would take a recording under the older key.
-      if (handsOver && ring.handover.anyHasMoved(node)) {
-        return order::Code::Conflict;
-      }
-      const uint16_t slot = held.waiting ? held.newest : keys.findFree();
-      if (slot == store::kNoSlot) {
-        return order::Code::Full;
-      }
-      if (handsOver) {
-        ring.handover.cancel();
-      }
-      keys.startFilling(slot);
+    if (stage == order::Code::Loaded) {
+      this->handover_.trust();
     }
     return stage;
   }
 
-  void write(NodeState& node, Store& keys, KeyRing& ring) {
-    const store::GroupKey wanted = content();
-    if (keys.advance(wanted) == Status::WriteFailed) {
-      receipt_.code = order::Code::WriteFailed;
-      stage_ = Stage::Signing;
-      node.notice = Status::WriteFailed;
+  order::Code loadKey(order::Code stage) {
+    const store::Holding& held = Keys::held();
+    if (order_.header.generation.value() < held.generation || stage == order::Code::InUse) {
+      return stage;
     }
-    GroupLink* const group = keys.writing() ? nullptr : ring.find(wanted.id);
-    if (group != nullptr) {
-      node.status = ring.follow(node, keys, *group);
+    if (order_.keyBytes() == 0 || order_.keyBytes() > Keys::table().entry.width) {
+      return order::Code::UnknownGroup;
+    }
+    // An inbox that has moved cannot go back, or it would take a recording under the older key.
+    if (held.waiting && !this->handover_.cancelUnlessMoved()) {
+      return order::Code::Conflict;
+    }
+    const uint16_t slot = held.waiting ? held.newest : Keys::findFree();
+    if (slot != store::kNoSlot) {
+      Keys::startFilling(slot, order_.rest);
+    }
+    return order::Code::Full;  // unless it is writing
+  }
+
+  CANSEAL_OUTLINE void write() {
+    const bool failed = Keys::advance() == Status::WriteFailed;
+    if (!Keys::writing() && Keys::find(order_.header.group.value())) {
+      GroupLink* const group = Keys::groupOf(order_.header.group.value());
+      if (group != nullptr) {
+        Keys::follow(*group);
+      }
+    }
+    if (failed) {
+      node().notice = Status::WriteFailed;
+      conclude(order::Code::WriteFailed);
     }
   }
 
-  order::Order order_;
-  order::Receipt receipt_;
   Stage stage_ = Stage::Collecting;
-  order::Code progress_ = order::Code::More;
   uint8_t pieces_ = 0;
   uint8_t blocks_ = 0;
   bool owesReply_ = false;
-  uint16_t channel_ = 0;
+  uint16_t replyChannel_ = 0;
+  union Reply {
+    order::Progress progress;
+    order::Receipt receipt;
+  } reply_;
+  TypedKeySlot<Cipher> nodeKey_;
+  order::Order order_;
 };
 
 }  // namespace detail

@@ -84,6 +84,7 @@ struct Progress {
   Code code;
   uint8_t pieces;  // that the node holds
   uint8_t epoch[control::kChallengeBytes];
+  uint8_t zeros[3];
 };
 
 inline uint8_t piecesOf(const Order& order) {

@@ -61,10 +61,11 @@ class FormerStore {
   const Epoch& spent() const { return spent_; }
 
   bool holds(const GroupKey& group) {
-    bool held = marked_ && table_.hasKey(memory_, offsetof(KeyRecord, key), group);
+    bool held =
+        marked_ && table_.holds(memory_, offsetof(KeyRecord, key), group.key, group.keyBytes);
     for (uint16_t slot = kNoSlot; hasEntry_ && (slot = table_.after(slot)) != kNoSlot;) {
-      held |=
-          group.keyBytes <= table_.entry.width && table_.hasKey(memory_, slot + kSlotKeyAt, group);
+      held |= group.keyBytes <= table_.entry.width &&
+              table_.holds(memory_, slot + kSlotKeyAt, group.key, group.keyBytes);
     }
     return held;
   }
@@ -229,15 +230,20 @@ class GroupWriter {
   }
 
   bool writeSlots() {
+    bool written = true;
     uint16_t address = table_.secondSlot();
     for (const GroupKey* group = order_.groups; group != order_.groups + order_.count; ++group) {
-      for (uint8_t index = 0; index != table_.slotBytes(); ++index) {
-        if (!memory_.write(address++, table_.slotByte(*group, index))) {
-          return false;
-        }
+      uint8_t slot[kLongestSlot] = {
+          static_cast<uint8_t>(group->id >> 8), static_cast<uint8_t>(group->id),
+          static_cast<uint8_t>(group->generation >> 8), static_cast<uint8_t>(group->generation)};
+      memcpy(slot + kSlotKeyAt, group->key, group->keyBytes);
+      table_.completeSlot(slot, group->keyBytes);
+      for (uint8_t index = 0; written && index != table_.slotBytes(); ++index) {
+        written = memory_.write(address++, slot[index]);
       }
+      wipe(slot, sizeof slot);
     }
-    return true;
+    return written;
   }
 
   Memory& memory_;

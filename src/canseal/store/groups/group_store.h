@@ -55,13 +55,14 @@ class GroupStore {
       : memory_(eeprom, clock, offset),
         ringMemory_(eeprom, clock, offset),
         table_(),
+        held_(),
         epochs_(SomePairs{kPairs}) {}
 
   uint16_t offset() const { return memory_.offset(); }
 
   // Finds the format, and finishes whatever a power cut has left half done.
   CANSEAL_OUTLINE Status open() {
-    cursor_ = length_ = 0;
+    length_ = 0;
     epochs_.pairs = kPairs;
     KeyRecord record = {};
     Status status = readKeyRecord(memory_, record);
@@ -86,13 +87,13 @@ class GroupStore {
 
   // The rest only after open(). Without a node key the store has format 1.
   bool hasNodeKey() const { return epochs_.pairs == kPairsBesideGroups; }
-  const NodeEntry& entry() const { return table_.entry; }
+  const SlotTable& table() const { return table_; }
 
-  Status reserveFreshEpoch() {
+  CANSEAL_OUTLINE Status reserveFreshEpoch() {
     return epochs_.load(ringMemory_) ? epochs_.reserveFresh(ringMemory_) : Status::EpochsDamaged;
   }
   const Epoch& reserved() const { return epochs_.reserved(); }
-  Status raise() {
+  CANSEAL_OUTLINE Status raise() {
     return epochs_.raising() ? epochs_.advanceRaising(ringMemory_) : epochs_.startRaising();
   }
   bool raising() const { return epochs_.raising(); }
@@ -101,11 +102,16 @@ class GroupStore {
   bool ready() { return memory_.ready(); }
   bool awaitReady() { return memory_.awaitReady(); }
 
-  // The one key of format 1 counts as generation 0 of whichever group is asked for.
-  Holding find(uint16_t id) {
-    return hasNodeKey() ? table_.find(memory_, id)
-                        : Holding{kNoSlot, offsetof(KeyRecord, key) - kSlotKeyAt, 0, 0, false};
+  // Looks the group up, for held(). Format 1's key counts as generation 0 of any group.
+  CANSEAL_OUTLINE bool find(uint16_t id) {
+    if (hasNodeKey()) {
+      held_ = table_.find(memory_, id);
+    } else {
+      held_ = {kNoSlot, offsetof(KeyRecord, key) - kSlotKeyAt, 0, 0, false};
+    }
+    return held_.newest != kNoSlot;
   }
+  const Holding& held() const { return held_; }
 
   // Of a store with one group.
   uint16_t onlyId() {
@@ -115,27 +121,31 @@ class GroupStore {
 
   uint16_t findFree() { return table_.findFree(memory_); }
 
-  // They write entry().width bytes, which the caller wipes.
+  // For readKey().
+  uint16_t nodeKeySlot() const { return hasNodeKey() ? kNodeKeyAddress - kSlotKeyAt : kNoSlot; }
+
+  // Writes the table's width in bytes, which the caller wipes.
   void readKey(uint16_t slot, uint8_t* key) {
-    table_.copyOut(memory_, slot + kSlotKeyAt, key, entry().width);
-  }
-  void readNodeKey(uint8_t* key) { readKey(kNodeKeyAddress - kSlotKeyAt, key); }
-
-  bool hasKey(uint16_t slot, const GroupKey& group) {
-    return table_.hasKey(memory_, slot + kSlotKeyAt, group);
+    table_.copyOut(memory_, slot + kSlotKeyAt, key, table_.entry.width);
   }
 
-  // Each of these begins a write, which advance() carries out.
-  void startFilling(uint16_t slot) { start(slot, table_.slotBytes(), true); }
-  void startWiping(uint16_t slot) { start(slot, table_.slotBytes(), false); }
-  void startUsing(uint16_t slot) { start(table_.waitingByteOf(slot), 1, false); }
+  bool newestIs(const uint8_t* slot) {
+    return table_.holds(memory_, held_.newest, slot, kSlotKeyAt + table_.entry.width);
+  }
+
+  // Each of these begins a write, which advance() carries out. `content` lasts until it ends.
+  void startFilling(uint16_t slot, const uint8_t* content) {
+    start(slot, table_.slotBytes(), content);
+  }
+  void startWiping(uint16_t slot) { start(slot, table_.slotBytes(), nullptr); }
+  void startUsing() { start(table_.waitingByteOf(held_.newest), 1, nullptr); }
   bool writing() const { return length_ != 0; }
 
   // One byte, without waiting: Busy, Ok or WriteFailed. The first byte is erased first and set
   // last, and a CRC finds any one wrong byte, so a slot is either whole or free after a power cut.
-  CANSEAL_OUTLINE Status advance(const GroupKey& content) {
+  CANSEAL_OUTLINE Status advance() {
     const uint8_t index = cursor_ == length_ ? 0 : cursor_;
-    const uint8_t value = fills_ && cursor_ != 0 ? table_.slotByte(content, index) : kErased;
+    const uint8_t value = content_ != nullptr && cursor_ != 0 ? content_[index] : kErased;
     const Status status = memory_.advanceWrite(address_ + index, value);
     if (status == Status::WriteFailed || (status == Status::Ok && cursor_++ == length_)) {
       length_ = 0;
@@ -152,13 +162,17 @@ class GroupStore {
     epochs_.pairs = kPairsBesideGroups;
     if (isSeed) {
       const Status status = epochs_.reserveFresh(ringMemory_);
-      if (status != Status::Ok || !memory_.write(0, kGroupsFormat)) {
-        return status != Status::Ok ? status : Status::WriteFailed;
+      if (status != Status::Ok) {
+        return status;
+      }
+      // The record's bytes could pass for a slot.
+      if (!memory_.write(0, kGroupsFormat) || !memory_.write(table_.after(kNoSlot), kErased)) {
+        return Status::WriteFailed;
       }
     }
     // They may hold the seed's record or part of a retired key. A worn one shows at the next Load.
     for (uint16_t slot = kNoSlot; (slot = table_.findFree(memory_, slot)) != kNoSlot;) {
-      const uint16_t end = slot < kRingAddress ? kRingAddress : slot + table_.slotBytes();
+      const uint16_t end = slot + (slot < kRingAddress ? kLongestSlot : table_.slotBytes());
       for (uint16_t address = slot; address != end; ++address) {
         if (!memory_.write(address, kErased) && !memory_.ready()) {
           return Status::WriteFailed;
@@ -168,21 +182,22 @@ class GroupStore {
     return Status::Ok;
   }
 
-  void start(uint16_t address, uint8_t length, bool fills) {
+  void start(uint16_t address, uint8_t length, const uint8_t* content) {
     address_ = address;
     length_ = length;
-    fills_ = fills;
+    content_ = content;
     cursor_ = 0;
   }
 
   WideMemory<Eeprom, Clock> memory_;
   WideMemory<Eeprom, Clock> ringMemory_;  // each follows its own write, and theirs may alternate
   SlotTable table_;
+  Holding held_;
   BasicEpochRing<SomePairs> epochs_;
   uint16_t address_ = 0;
   uint8_t length_ = 0;
   uint8_t cursor_ = 0;
-  bool fills_ = false;
+  const uint8_t* content_ = nullptr;
 };
 
 }  // namespace store

@@ -37,6 +37,7 @@ constexpr uint8_t kCrcBytes = 2;
 // still waits to be used.
 constexpr uint8_t kSlotKeyAt = 4;
 constexpr uint8_t kWaiting = 'W';
+constexpr uint8_t kLongestSlot = kSlotKeyAt + kMaxKeyBytes + kCrcBytes + 1;
 constexpr uint16_t kNoSlot = 0;
 
 // What a store of format 2 takes of the EEPROM, if its longest key has `width` bytes.
@@ -77,7 +78,7 @@ class SlotTable {
   }
 
   uint8_t slotBytes() const { return kSlotKeyAt + entry.width + kCrcBytes + 1; }
-  uint16_t end() const { return slotsEnd(entry.groups, entry.width); }
+  CANSEAL_OUTLINE uint16_t end() const { return slotsEnd(entry.groups, entry.width); }
 
   // The slots in turn, from kNoSlot and back to it. The first lies where format 1 has its record.
   CANSEAL_OUTLINE uint16_t after(uint16_t slot) const {
@@ -97,7 +98,7 @@ class SlotTable {
   }
 
   template <class Memory>
-  CANSEAL_OUTLINE Holding find(Memory& memory, uint16_t id) const {
+  Holding find(Memory& memory, uint16_t id) const {
     Holding held = {};
     for (uint16_t slot = kNoSlot; (slot = after(slot)) != kNoSlot;) {
       if (readWord(memory, slot) == id && inUse(memory, slot)) {
@@ -123,25 +124,25 @@ class SlotTable {
     return slot;
   }
 
-  // Of a slot that has just been given this key.
-  CANSEAL_OUTLINE uint8_t slotByte(const GroupKey& group, uint8_t index) const {
-    const uint8_t crcAt = kSlotKeyAt + entry.width;
-    if (index < crcAt) {
-      return coveredByte(group, index);
-    }
+  // `slot` has room for any slot, and begins with a group's id, generation and key.
+  void completeSlot(uint8_t* slot, uint8_t keyBytes) const {
     uint16_t crc = kCrc16Start;
-    for (uint8_t covered = 0; covered != crcAt; ++covered) {
-      crc = crc16Add(crc, coveredByte(group, covered));
+    for (uint8_t index = 0; index != static_cast<uint8_t>(kSlotKeyAt + entry.width);
+         ++index, ++slot) {
+      *slot = index < static_cast<uint8_t>(kSlotKeyAt + keyBytes) ? *slot : kErased;
+      crc = crc16Add(crc, *slot);
     }
-    return index == crcAt + kCrcBytes ? kWaiting
-                                      : static_cast<uint8_t>(index == crcAt ? crc >> 8 : crc);
+    slot[0] = static_cast<uint8_t>(crc >> 8);
+    slot[1] = static_cast<uint8_t>(crc);
+    slot[2] = kWaiting;
   }
 
+  // In constant time.
   template <class Memory>
-  bool hasKey(Memory& memory, uint16_t keyAddress, const GroupKey& group) const {
+  static bool holds(Memory& memory, uint16_t address, const uint8_t* bytes, uint8_t count) {
     uint8_t difference = 0;
-    for (uint8_t index = 0; index != group.keyBytes; ++index) {
-      difference = opaque(difference | (memory.read(keyAddress + index) ^ group.key[index]));
+    for (; count != 0; --count) {
+      difference = opaque(difference | (memory.read(address++) ^ *bytes++));
     }
     return difference == 0;
   }
@@ -173,15 +174,6 @@ class SlotTable {
 
  private:
   static constexpr uint8_t kFirstSlot = offsetof(KeyRecord, origin);
-
-  CANSEAL_OUTLINE static uint8_t coveredByte(const GroupKey& group, uint8_t index) {
-    if (index < kSlotKeyAt) {
-      const uint16_t word = index < 2 ? group.id : group.generation;
-      return static_cast<uint8_t>(index % 2 == 0 ? word >> 8 : word);
-    }
-    index -= kSlotKeyAt;
-    return index < group.keyBytes ? group.key[index] : kErased;
-  }
 };
 
 }  // namespace store

@@ -174,6 +174,26 @@ TEST_CASE("a thief forges before the rotation, and not after it") {
   CHECK_FALSE(forges());
 }
 
+TEST_CASE("halves under two keys never make one message") {
+  Traffic bus;
+  bus.tellAll(Step::Load);
+  bus.sending = false;
+  bus.run(5);
+  Frame halves[2][2];
+  for (const uint16_t generation : {0, 1}) {
+    Key<Commands> key;
+    key.set(keyOfGroup(kCommands, generation).bytes);
+    Sealer<Commands> sealer(key, kSteer);
+    REQUIRE(sealer.begin(bus.sender->steer.nextCounter()) == Status::Ok);
+    REQUIRE(sealer.seal("8 bytes!", 8, halves[generation][0], halves[generation][1]) == Status::Ok);
+  }
+  bus.lost();
+  bus.put(halves[0][0]);
+  bus.put(halves[1][1]);
+  bus.run(5);
+  CHECK(bus.received[1] == bus.sent);
+}
+
 TEST_CASE("a request under the older key is never answered under the newer one") {
   const Thief thief;
   const control::Challenge future = {9, {1, 2, 3}};
