@@ -47,7 +47,7 @@ def run(
 def _stream(
     setup: list[str], slcan: Path | None, on_lag: Callable[[float], None]
 ) -> Generator[SerialLine | BusFrame]:
-    with contextlib.closing(Process()) as process, contextlib.ExitStack() as stack:
+    with contextlib.closing(Process()) as process, contextlib.ExitStack() as link:
         process.send(setup)
         while True:
             match process.expect(SILENCE_SECONDS):
@@ -56,7 +56,8 @@ def _stream(
                 case ["frame", time, node, *frame]:
                     yield BusFrame.of_words(None if node == "-1" else int(node), time, *frame)
                 case ["slcan", pty] if slcan is not None:
-                    stack.enter_context(linked(slcan, words.to_text(pty)))
+                    link.close()
+                    link.enter_context(linked(slcan, words.to_text(pty)))
                 case ["alive", lost_ms]:
                     on_lag(int(lost_ms) / 1000)
                 case ["end"]:

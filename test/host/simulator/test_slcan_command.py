@@ -1,8 +1,10 @@
 """`canseal sim --slcan`: its link, its ends, and CanSeal's own tools on the adapter."""
 
+import fcntl
 import os
 import signal
 import subprocess
+import termios
 import time
 from pathlib import Path
 
@@ -40,10 +42,10 @@ def pty():
 def spawn():
     started = []
 
-    def spawn(*arguments):
+    def spawn(*arguments, under=()):
         simulator.build()
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        started.append(subprocess.Popen([CANSEAL, "sim", *map(str, arguments)], **pipes))
+        started.append(subprocess.Popen([*under, CANSEAL, "sim", *map(str, arguments)], **pipes))
         return started[-1]
 
     yield spawn
@@ -89,6 +91,21 @@ def test_the_link_of_a_killed_run_is_replaced_and_removed_at_the_end(spawn, echo
     assert link.is_symlink()
     succeed("sim", echo, "--slcan", link, "--seconds", 0.1)
     assert not link.is_symlink()
+
+
+@pytest.mark.sweep
+def test_a_client_that_dies_with_exclusive_use_keeps_nobody_out(spawn, echo, link):
+    ordinary_user = ["setpriv", "--bounding-set=-sys_admin"] if os.geteuid() == 0 else []
+    spawn(echo, "--slcan", link, under=ordinary_user)
+    wait_until(link.exists)
+    port = os.open(link, os.O_RDWR | os.O_NOCTTY)
+    claimed = Path(os.ttyname(port))
+    fcntl.ioctl(port, termios.TIOCEXCL)  # as SavvyCAN does
+    os.close(port)
+    wait_until(lambda: link.resolve() != claimed and link.exists())
+    with can.Bus(str(link), "slcan", ignore_config=True, sleep_after_open=0) as bus:
+        bus.send(can.Message(arbitration_id=1, is_extended_id=False))
+        assert bus.recv(PATIENCE_SECONDS).arbitration_id == 0x401
 
 
 def test_simulated_time_never_runs_ahead_of_the_clock(uno, echo, link):

@@ -23,7 +23,7 @@ BatchRun::BatchRun(Rig& rig, Channel& channel, std::string until)
 }
 
 void BatchRun::offerSlcan() {
-  channel_.send("slcan " + textWord(slcan_.emplace(rig_).path()) + "\n");
+  slcan_.emplace(rig_, channel_);
 }
 
 void BatchRun::run(Time duration, Schedule& schedule) {

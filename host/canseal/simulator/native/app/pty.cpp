@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/inotify.h>
+#include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -72,14 +73,19 @@ bool Pty::hasReader() const {
   return poll(&request, 1, 0) == 0;
 }
 
-void Pty::dropUnread() {
+bool Pty::tidyUp() {
   dropBacklog();
-  // The first call empties the buffer between the two ends, and the last one the reader's own.
-  tcflush(master_, TCOFLUSH);
-  termios settings{};
-  if (tcgetattr(master_, &settings) == 0) {
-    tcsetattr(master_, TCSAFLUSH, &settings);
+  const int slave = open(path_.c_str(), O_RDWR | O_NOCTTY | O_NONBLOCK);
+  if (slave < 0) {
+    return hasReader();
   }
+  const int plainDiscipline = N_TTY;
+  ioctl(slave, TIOCSETD, &plainDiscipline);
+  ioctl(slave, TIOCNXCL);
+  tcflush(slave, TCIFLUSH);
+  close(slave);
+  newlyOpened();
+  return true;
 }
 
 void Pty::flush() {

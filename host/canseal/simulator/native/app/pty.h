@@ -24,9 +24,11 @@ class Pty {
   void write(char byte) { backlog_ += byte; }
   size_t backlog() const { return backlog_.size(); }
   void dropBacklog() { backlog_.clear(); }
-  // Also drops what the system holds for the reader, which the next one would get.
-  void dropUnread();
   bool hasReader() const;
+
+  // Unlike a real port, a pty keeps unread bytes and a claim to exclusive use after it is closed.
+  // This clears them, or returns false if that claim keeps everybody out for good.
+  bool tidyUp();
 
   // Hands written bytes to the reader, or drops them if there is none. Throws rather than lose
   // any to a reader that has stopped reading.

@@ -13,10 +13,17 @@ constexpr size_t kRoomForReplies = 8192;
 
 }  // namespace
 
-SlcanPort::SlcanPort(Rig& rig)
-    : rig_(rig), interpreter_(rig.bus(), [this](const std::string& line) {
+SlcanPort::SlcanPort(Rig& rig, Channel& channel)
+    : rig_(rig), channel_(channel), interpreter_(rig.bus(), [this](const std::string& line) {
         return write(line, kRoomForFrames);
-      }) {}
+      }) {
+  makePty();
+}
+
+void SlcanPort::makePty() {
+  pty_ = std::make_unique<Pty>();
+  channel_.send("slcan " + textWord(pty_->path()) + "\n");
+}
 
 void SlcanPort::takeCommands() {
   followBoards();
@@ -52,16 +59,18 @@ void SlcanPort::followBoards() {
 
 // `input_` holds no whole line here.
 void SlcanPort::readClient() {
-  std::string bytes = pty_.read(kReadBytes);
+  std::string bytes = pty_->read(kReadBytes);
   // Asked after the reading, so that a client is known before its first command is obeyed.
-  if (pty_.newlyOpened()) {
+  const bool opened = pty_->newlyOpened();
+  const bool present = opened || !bytes.empty() || pty_->hasReader();
+  const bool left = hadClient_ && !present;
+  hadClient_ = present;
+  if (opened || left) {
     interpreter_.welcomeNewClient();
     input_.clear();
-    hadClient_ = true;
   }
-  if (hadClient_ && !pty_.hasReader()) {
-    pty_.dropUnread();
-    hadClient_ = false;
+  if (left && !pty_->tidyUp()) {
+    makePty();
   }
   // Terminals add a line feed to the carriage return.
   bytes.erase(std::remove(bytes.begin(), bytes.end(), '\n'), bytes.end());
@@ -70,11 +79,11 @@ void SlcanPort::readClient() {
 }
 
 bool SlcanPort::write(const std::string& text, size_t room) {
-  if (pty_.backlog() + text.size() > room) {
+  if (pty_->backlog() + text.size() > room) {
     return false;
   }
   for (const char byte : text) {
-    pty_.write(byte);
+    pty_->write(byte);
   }
   return true;
 }

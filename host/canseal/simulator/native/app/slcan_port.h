@@ -1,8 +1,10 @@
 // The serial side of the slcan adapter. It never waits for its client.
 #pragma once
 
+#include <memory>
 #include <string>
 
+#include "app/channel.h"
 #include "app/pty.h"
 #include "rig/rig.h"
 #include "slcan/interpreter.h"
@@ -11,20 +13,21 @@ namespace canseal::sim {
 
 class SlcanPort {
  public:
-  explicit SlcanPort(Rig& rig);
-
-  const std::string& path() const { return pty_.path(); }
+  // The pty's path is announced at once, and again if it has to be replaced.
+  SlcanPort(Rig& rig, Channel& channel);
 
   void takeCommands();
-  void flush() { pty_.flush(); }
+  void flush() { pty_->flush(); }
 
  private:
+  void makePty();
   void followBoards();
   void readClient();
   bool write(const std::string& text, size_t room);
 
   Rig& rig_;
-  Pty pty_;
+  Channel& channel_;
+  std::unique_ptr<Pty> pty_;
   slcan::Interpreter interpreter_;
   std::string input_;
   bool hadClient_ = false;
