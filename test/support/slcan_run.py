@@ -23,10 +23,13 @@ def wait_until(condition):
 
 
 class SlcanRun:
-    """Runs for the length of a `with` block. `seconds` is simulated time, in steps of 0.1."""
+    """Runs for the length of a `with` block. `seconds` is simulated time, in steps of 0.1.
 
-    def __init__(self, nodes, link, events=()):
-        self.link = link
+    `react` is given each frame, and may return an event.
+    """
+
+    def __init__(self, nodes, link, events=(), react=lambda frame: None):
+        self.link, self._react = link, react
         self.lines, self.frames = [], []
         self.seconds = self.lost_seconds = 0.0
         self._stopping = False
@@ -67,8 +70,11 @@ class SlcanRun:
     def _collect(self):
         try:
             with contextlib.suppress(_StoppedError):
-                for item in self._output:
+                event = None
+                while True:
+                    item = self._output.send(event)
                     is_line = isinstance(item, simulator.SerialLine)
                     (self.lines if is_line else self.frames).append(item)
+                    event = None if is_line else self._react(item)
         except Exception as error:
             self._failure = error

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable, Generator, Iterable, Sequence
 from pathlib import Path
 
+from canseal.errors import CanSealError
 from canseal.simulator import words
 from canseal.simulator.bench import Node, Wire, setup_lines
 from canseal.simulator.events import Event, schedule_lines
@@ -25,13 +26,14 @@ def run(
     until: str | None = None,
     slcan: Path | None = None,
     on_lag: Callable[[float], None] = lambda _: None,
-) -> Generator[SerialLine | BusFrame]:
+) -> Generator[SerialLine | BusFrame, Event | None, None]:
     """Powers the bench up and yields its serial lines and bus frames in order of time.
 
     The run ends after `seconds`, or after the first serial line that contains `until`.
 
     With `slcan`, that path is a link to an slcan adapter on the bus, and the run keeps to real
     time. Ten times in a simulated second, `on_lag` is told how many seconds it has fallen behind.
+    Such a run also takes further events through the generator's `send()`.
     """
     setup = setup_lines(nodes, wires)
     if dominant_timeout_us is not None:
@@ -41,20 +43,22 @@ def run(
     setup.append(words.line("run", words.from_seconds(seconds), stop_text, slcan is not None))
     if slcan is not None:
         clear_place(slcan)
-    return _stream(setup, slcan, on_lag)
+    return _stream(nodes, setup, slcan, on_lag)
 
 
 def _stream(
-    setup: list[str], slcan: Path | None, on_lag: Callable[[float], None]
-) -> Generator[SerialLine | BusFrame]:
+    nodes: Sequence[Node], setup: list[str], slcan: Path | None, on_lag: Callable[[float], None]
+) -> Generator[SerialLine | BusFrame, Event | None, None]:
     with contextlib.closing(Process()) as process, contextlib.ExitStack() as link:
         process.send(setup)
         while True:
+            event = None
             match process.expect(SILENCE_SECONDS):
                 case ["serial", time, node, text]:
-                    yield SerialLine(words.to_seconds(time), int(node), words.to_text(text))
+                    event = yield SerialLine(words.to_seconds(time), int(node), words.to_text(text))
                 case ["frame", time, node, *frame]:
-                    yield BusFrame.of_words(None if node == "-1" else int(node), time, *frame)
+                    sender = None if node == "-1" else int(node)
+                    event = yield BusFrame.of_words(sender, time, *frame)
                 case ["slcan", pty] if slcan is not None:
                     link.close()
                     link.enter_context(linked(slcan, words.to_text(pty)))
@@ -62,3 +66,7 @@ def _stream(
                     on_lag(int(lost_ms) / 1000)
                 case ["end"]:
                     return
+            if event is not None:
+                if slcan is None:
+                    raise CanSealError("only a run with `slcan` takes events once it has begun")
+                process.send(schedule_lines(nodes, [event]))

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import termios
 import time
+from contextlib import closing
 from pathlib import Path
 
 import can
@@ -113,6 +114,18 @@ def test_simulated_time_never_runs_ahead_of_the_clock(uno, echo, link):
     started = time.monotonic()
     assert list(simulator.run([Node(uno, echo)], 0.3, slcan=link)) == []
     assert time.monotonic() - started >= 0.3
+
+
+def test_only_a_run_in_real_time_takes_further_events(uno, program, link):
+    nodes = [Node(uno, program("count_starts", uno))]
+    with closing(simulator.run(nodes, 1000, slcan=link)) as run:
+        assert next(run).text == "start 0"
+        assert run.send(simulator.Reset(0, 0)).text == "start 1"
+    assert not link.is_symlink()
+    run = simulator.run(nodes, 1)
+    next(run)
+    with pytest.raises(CanSealError, match="only a run with `slcan`"):
+        run.send(simulator.Reset(0, 0))
 
 
 def test_time_that_is_lost_is_counted(uno, echo, link):

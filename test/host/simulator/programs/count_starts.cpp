@@ -1,5 +1,6 @@
 // Counts its starts in the first byte of the EEPROM, prints the count, and sleeps.
 #include <avr/eeprom.h>
+#include <avr/interrupt.h>
 #include <avr/sleep.h>
 
 #include "console.h"
@@ -10,7 +11,7 @@ int main() {
   eeprom_write_byte(nullptr, starts);
   eeprom_busy_wait();
   report("start", starts);
-  __builtin_avr_sei();
+  sei();
   while (true) {
     sleep_mode();
   }

@@ -27,10 +27,13 @@ void BatchRun::offerSlcan() {
 }
 
 void BatchRun::run(Time duration, Schedule& schedule) {
-  auto event = schedule.begin();
   Time nextSignOfLife = kSignOfLifeInterval;
   while (rig_.now() < duration && !ended_ && !channel_.abandoned()) {
-    for (; event != schedule.end() && event->first <= rig_.now(); ++event) {
+    if (slcan_) {
+      takeNewEvents(schedule);
+    }
+    auto event = schedule.begin();
+    for (; event != schedule.end() && event->first <= rig_.now(); event = schedule.erase(event)) {
       actions_.perform(event->second.word(), event->second);
     }
     const Time nextEvent = event != schedule.end() ? event->first : kNever;
@@ -47,6 +50,16 @@ void BatchRun::run(Time duration, Schedule& schedule) {
       channel_.send("alive " + std::to_string(pace_.lost().count()) + "\n");
       nextSignOfLife += kSignOfLifeInterval;
     }
+  }
+}
+
+void BatchRun::takeNewEvents(Schedule& schedule) {
+  while (std::optional<Words> words = channel_.receive(0)) {
+    if (words->word() != "at") {
+      throw words->malformed();
+    }
+    const Time time = words->time();
+    schedule.emplace(time, std::move(*words));
   }
 }
 

@@ -21,7 +21,8 @@ class BatchRun {
   // The run ends early after a serial line that contains `until`, unless that is empty.
   BatchRun(Rig& rig, Channel& channel, std::string until);
 
-  // Adds an slcan adapter, and with that the run keeps to real time.
+  // Adds an slcan adapter, and with that the run keeps to real time and takes further
+  // events as it goes.
   void offerSlcan();
 
   void run(Time duration, Schedule& schedule);
@@ -32,6 +33,7 @@ class BatchRun {
     bool endsRun;
   };
 
+  void takeNewEvents(Schedule& schedule);
   void step(Time limit);
   void onSerialByte(size_t node, char byte);
   void endLine(size_t node, Time time);

@@ -16,7 +16,7 @@ void CanSide::setMode(Mode mode, Bitrates rates) {
 
 bool CanSide::send(const Frame& frame) {
   if (full()) {
-    flag(kTransmitQueueFull);
+    flag(TransmitQueueFull);
     return false;
   }
   if (queue_.empty()) {
@@ -29,10 +29,10 @@ bool CanSide::send(const Frame& frame) {
 
 uint8_t CanSide::takeStatus() {
   if (std::max(errors().transmit, errors().receive) >= ErrorCounters::kWarning) {
-    flag(kErrorWarning);
+    flag(ErrorWarning);
   }
   if (errors().passive()) {
-    flag(kErrorPassive);
+    flag(ErrorPassive);
   }
   return std::exchange(events_, 0);
 }
@@ -48,7 +48,7 @@ void CanSide::endTransmission(Outcome outcome) {
     queue_.pop_front();
     lastProgress_ = now();
   } else {
-    flag(outcome == Outcome::Error ? kBusError : kArbitrationLost);
+    flag(outcome == Outcome::Error ? BusError : ArbitrationLost);
   }
 }
 

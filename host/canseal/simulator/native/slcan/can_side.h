@@ -11,13 +11,13 @@ namespace canseal::sim::slcan {
 
 // The bits of the F command's answer.
 enum Status : uint8_t {
-  kReceiveQueueFull = 0x01,
-  kTransmitQueueFull = 0x02,
-  kErrorWarning = 0x04,
-  kDataOverrun = 0x08,
-  kErrorPassive = 0x20,
-  kArbitrationLost = 0x40,
-  kBusError = 0x80,
+  ReceiveQueueFull = 0x01,
+  TransmitQueueFull = 0x02,
+  ErrorWarning = 0x04,
+  DataOverrun = 0x08,
+  ErrorPassive = 0x20,
+  ArbitrationLost = 0x40,
+  BusError = 0x80,
 };
 
 class CanSide : public Controller {
@@ -49,7 +49,7 @@ class CanSide : public Controller {
   Frame beginTransmission() override;
   void endTransmission(Outcome outcome) override;
   void onFrame(const Frame& frame) override { receiver_(frame, now()); }
-  void onReceiveError(const Frame* /*fragment*/) override { flag(kBusError); }
+  void onReceiveError(const Frame* /*fragment*/) override { flag(BusError); }
 
   Receiver receiver_;
   Mode mode_ = Mode::Closed;

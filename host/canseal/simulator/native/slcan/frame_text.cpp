@@ -10,7 +10,7 @@ namespace {
 
 // Each kind has a letter for standard identifiers, and then one for extended ones.
 constexpr std::string_view kLetters = "tTrRdDbB";
-enum Kind : uint8_t { kData, kRemote, kFd, kFastFd };
+enum Kind : uint8_t { Data, Remote, Fd, FastFd };
 
 // SavvyCAN leaves its own mark of an extended identifier in the text.
 constexpr uint32_t kExtendedMark = 0x80000000;
@@ -21,9 +21,9 @@ size_t idDigits(const Frame& frame) {
 
 Kind kindOf(const Frame& frame) {
   if (frame.fd) {
-    return frame.fast ? kFastFd : kFd;
+    return frame.fast ? FastFd : Fd;
   }
-  return frame.remote ? kRemote : kData;
+  return frame.remote ? Remote : Data;
 }
 
 }  // namespace
@@ -49,9 +49,9 @@ std::optional<Frame> parseFrame(std::string_view line) {
   const size_t letter = line.empty() ? std::string_view::npos : kLetters.find(line.front());
   Frame frame;
   frame.extended = letter % 2 == 1;
-  frame.remote = letter / 2 == kRemote;
-  frame.fd = letter / 2 >= kFd;
-  frame.fast = letter / 2 == kFastFd;
+  frame.remote = letter / 2 == Remote;
+  frame.fd = letter / 2 >= Fd;
+  frame.fast = letter / 2 == FastFd;
   const size_t digits = idDigits(frame);
   if (letter == std::string_view::npos || line.size() < digits + 2) {
     return std::nullopt;

@@ -168,7 +168,7 @@ void Interpreter::onFrame(const Frame& frame, Time time) {
     line += hexDigits(time / std::chrono::milliseconds(1) % kTimestampPeriodMs, 4);
   }
   if (!forward_(line + kDone)) {
-    can_.flag(kReceiveQueueFull | kDataOverrun);
+    can_.flag(ReceiveQueueFull | DataOverrun);
   }
 }
 
