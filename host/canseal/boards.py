@@ -9,6 +9,7 @@ class Board:
     title: str
     mcu: str
     simulated: bool
+    eeprom_bytes: int
 
     @property
     def section(self) -> str:
@@ -19,8 +20,8 @@ class Board:
 BOARDS = {
     board.name: board
     for board in (
-        Board("uno", "Uno", "atmega328p", simulated=True),
-        Board("mega", "Mega 2560", "atmega2560", simulated=True),
-        Board("nano-every", "Nano Every", "atmega4809", simulated=False),
+        Board("uno", "Uno", "atmega328p", simulated=True, eeprom_bytes=1024),
+        Board("mega", "Mega 2560", "atmega2560", simulated=True, eeprom_bytes=4096),
+        Board("nano-every", "Nano Every", "atmega4809", simulated=False, eeprom_bytes=256),
     )
 }

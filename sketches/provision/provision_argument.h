@@ -9,7 +9,7 @@ namespace provision {
 constexpr uint8_t kMaxChunkBytes = 16;
 
 // CRC-32 as in zlib, with no branch on its input.
-inline uint32_t checksumOf(const void* memory, uint8_t length) {
+inline uint32_t checksumOf(const void* memory, uint16_t length) {
   uint32_t crc = 0xFFFFFFFF;
   for (uint16_t bit = 0; bit != 8 * length; ++bit) {
     const uint8_t input = static_cast<const uint8_t*>(memory)[bit / 8] >> bit % 8;
@@ -36,7 +36,7 @@ struct Argument {
     return length == sizeof number;
   }
 
-  uint8_t bytes[1 + kMaxChunkBytes + sizeof(uint32_t)] = {};
+  uint8_t bytes[sizeof(uint16_t) + kMaxChunkBytes + sizeof(uint32_t)] = {};
   uint8_t length = 0;  // 0 if it is garbled
 };
 

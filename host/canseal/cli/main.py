@@ -15,7 +15,18 @@ from canseal.common.text import printable
 from canseal.errors import CanSealError, InterruptedByUserError
 
 _COMMAND_MODULES = (
-    *("keygen", "provision", "plan", "headers", "sim", "seal", "decode", "doctor", "ciphers"),
+    *(
+        "keygen",
+        "provision",
+        "blank",
+        "plan",
+        "headers",
+        "sim",
+        "seal",
+        "decode",
+        "doctor",
+        "ciphers",
+    ),
     *("bench", "capture", "import_logs", "report", "selftest"),
 )
 _FAILED = 1

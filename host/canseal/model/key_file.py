@@ -154,11 +154,13 @@ def giving(file: KeyFile, node: int, epoch: int, ticket: bytes) -> Iterator[None
     target bears `ticket` already, and that step must destroy it. If the block is cut off, a target
     that still bears the ticket has therefore never run, and no other can pass for it.
     """
-    epoch = max(epoch, file.given.get(node, 0))
-    text = _without_ticket(file, node)
+    given, text = dict(file.given), _without_ticket(file, node)
     if node in file.left_out:
-        text = _in_format_2(replace(file, text=text, left_out=file.left_out - {node}))
-    if epoch != file.given.get(node):
+        if node not in file.holders:  # its earlier epochs were all spent under other keys
+            given.pop(node, None)
+        text = _in_format_2(replace(file, text=text, given=given, left_out=file.left_out - {node}))
+    epoch = max(epoch, given.get(node, 0))
+    if epoch != given.get(node):
         text += f"\n[[given]]\nnode = {node}\nepoch = {epoch}\n"
     try:
         tomllib.loads(text)

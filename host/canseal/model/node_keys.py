@@ -15,7 +15,7 @@ from canseal.common import private_files
 from canseal.errors import CanSealError
 from canseal.model import secret_toml
 from canseal.model.ciphers import Cipher
-from canseal.model.identifiers import id_bits
+from canseal.model.epochs import LAST_EPOCH
 from canseal.model.protocol import LAST_NODE
 from canseal.model.secret_toml import Place, Source
 
@@ -23,14 +23,29 @@ FORMAT = 1
 
 _KIND = "a node keys file"
 _NODES = range(1, LAST_NODE + 1)
+_EPOCHS = range(1, LAST_EPOCH + 1)
 _HEADING = """\
 # CanSeal's node keys. Keep them secret, off every node and out of version control.
 # `canseal provision` and `canseal rotate` rewrite this file, so use only this one copy."""
 
 
-class Identifier(NamedTuple):
-    can_id: int
-    extended: bool
+class Sending(NamedTuple):
+    """An identifier, such as `0x120`, under the key file with this real path."""
+
+    stream: str
+    group: Path
+
+
+@dataclass(frozen=True)
+class Held:
+    """What is known of a node number under one key file, also after it has left that group.
+
+    `epoch` is the [[given]] epoch of the board that has the node key, if that board got this key.
+    `unrecorded_epoch` is the one that the number had before this file knew what it sends.
+    """
+
+    epoch: int | None = None
+    unrecorded_epoch: int | None = None
 
 
 @dataclass(frozen=True)
@@ -67,8 +82,9 @@ class NodeKeys:
 
     path: Path
     nodes: Mapping[int, NodeRecord] = field(default_factory=dict)
-    senders: Mapping[Identifier, int] = field(default_factory=dict)
+    senders: Mapping[Sending, int] = field(default_factory=dict)
     text: str = field(default="", repr=False)
+    held: Mapping[tuple[int, Path], Held] = field(default_factory=dict)
 
     @property
     def revoked(self) -> frozenset[int]:
@@ -123,10 +139,9 @@ def begin_provisioning(
     return save(file.having(record))
 
 
-def finish_provisioning(file: NodeKeys, number: int, sends: Iterable[Identifier] = ()) -> NodeKeys:
+def finish_provisioning(file: NodeKeys, number: int) -> NodeKeys:
     record = replace(file.nodes[number], earlier=(), unfinished=False, revoked=False)
-    senders = {**file.senders, **{Identifier(*each): number for each in sends}}
-    return save(replace(file.having(record), senders=senders))
+    return save(file.having(record))
 
 
 def revoke(file: NodeKeys, names: Mapping[int, str]) -> NodeKeys:
@@ -175,9 +190,13 @@ def _tables(file: NodeKeys) -> Iterator[str]:
         )
         for old in node.earlier:
             yield secret_toml.lines("[[earlier]]", node=number, cipher=old.cipher.name, key=old.key)
-    for (can_id, extended), number in sorted(file.senders.items()):
+    for (number, group), held in sorted(file.held.items()):
         yield secret_toml.lines(
-            f"[[sender]]\nid = 0x{can_id:X}", extended=extended or None, node=number
+            "[[held]]", node=number, group=_seen_from(folder, group), **vars(held)
+        )
+    for (stream, group), number in sorted(file.senders.items()):
+        yield secret_toml.lines(
+            "[[sender]]", stream=stream, group=_seen_from(folder, group), node=number
         )
 
 
@@ -197,11 +216,12 @@ class _Parser:
             raise CanSealError(f"{source.path} is not {_KIND}: it has no line `format = {FORMAT}`")
         source.check_format(table, FORMAT)
         if unknown := [
-            name for name in table if name not in ("format", "node", "earlier", "sender")
+            name for name in table if name not in ("format", "node", "earlier", "held", "sender")
         ]:
-            cause = f"{_KIND} has only format, [[node]], [[earlier]] and [[sender]]"
+            cause = f"{_KIND} has only format, [[node]], [[earlier]], [[held]] and [[sender]]"
             raise source.fault(unknown[0], cause)
-        return NodeKeys(source.path, self._nodes(table), self._senders(table), source.text)
+        nodes, senders = self._nodes(table), self._senders(table)
+        return NodeKeys(source.path, nodes, senders, source.text, self._held(table))
 
     def _nodes(self, table: dict[str, Any]) -> dict[int, NodeRecord]:
         source = self.source
@@ -245,15 +265,36 @@ class _Parser:
         cipher = self.source.cipher(entry["cipher"], place)
         return NodeKey(cipher, self.source.key(entry["key"], cipher, place))
 
-    def _senders(self, table: dict[str, Any]) -> dict[Identifier, int]:
-        source = self.source
-        senders: dict[Identifier, int] = {}
+    def _held(self, table: dict[str, Any]) -> dict[tuple[int, Path], Held]:
+        source, epochs = self.source, ("epoch", "unrecorded_epoch")
+        held: dict[tuple[int, Path], Held] = {}
         for place, entry in source.entries(
-            table.get("sender", []), "sender", ("id", "node"), ("extended",)
+            table.get("held", []), "held", ("node", "group"), epochs
         ):
-            extended = source.flag(entry, "extended", place)
-            can_id = source.number(entry, "id", range(1 << id_bits(extended)), place)
-            if (can_id, extended) in senders:
-                raise source.fault("id", "this identifier is given twice", place=place)
-            senders[Identifier(can_id, extended)] = source.number(entry, "node", _NODES, place)
+            whose = source.number(entry, "node", _NODES, place), self._group(entry, place)
+            if whose in held:
+                raise source.fault("node", "this node and group are given twice", place=place)
+            known = [name for name in epochs if name in entry]
+            held[whose] = Held(
+                **{name: source.number(entry, name, _EPOCHS, place) for name in known}
+            )
+        return held
+
+    def _senders(self, table: dict[str, Any]) -> dict[Sending, int]:
+        source, fields = self.source, ("stream", "group", "node")
+        senders: dict[Sending, int] = {}
+        for place, entry in source.entries(table.get("sender", []), "sender", fields):
+            sending = Sending(self._text(entry, "stream", place), self._group(entry, place))
+            if sending in senders:
+                raise source.fault("stream", "this identifier is given twice", place=place)
+            senders[sending] = source.number(entry, "node", _NODES, place)
         return senders
+
+    def _group(self, entry: dict[str, Any], place: Place) -> Path:
+        return (self.source.path.parent / self._text(entry, "group", place)).resolve()
+
+    def _text(self, entry: dict[str, Any], name: str, place: Place) -> str:
+        text = entry[name]
+        if not isinstance(text, str) or "\0" in text:
+            raise self.source.fault(name, f"`{name}` is a name in quotes", place=place)
+        return text

@@ -1,1 +1,1 @@
-"""Gets a key from its file into a board."""
+"""Gets a node's keys from their files into a board."""

@@ -6,12 +6,10 @@ from canseal.boards import Board
 from canseal.common import private_files
 from canseal.errors import CanSealError
 
-_BYTES_OF_MCU = {"atmega328p": 1024, "atmega2560": 4096}
-
 
 def prepare(path: Path, board: Board) -> None:
     """Creates a blank one, owner-only. Other files are refused: the simulator would pad them."""
-    size = _BYTES_OF_MCU[board.mcu]
+    size = board.eeprom_bytes
     blank = b"\xff" * size
     try:
         private_files.create(path, blank)

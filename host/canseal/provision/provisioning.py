@@ -1,102 +1,175 @@
-"""Gives a board a key and a node number, unless that could repeat a nonce."""
+"""Gives a board its keys and a node number, unless that could repeat a nonce."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 
+from canseal.boards import Board
+from canseal.common.text import counted
 from canseal.console.pair import BoardError
 from canseal.errors import CanSealError
-from canseal.model import epochs, key_file
+from canseal.model import groups, key_file, senders
+from canseal.model.applicant import Applicant
+from canseal.model.enrolment import Decision, Enrolment, Evidence, Wishes, enrolling
 from canseal.model.key_file import KeyFile
-from canseal.provision.sketch import Flag, Likeness, Order, ProvisionSketch, Survey
+from canseal.model.senders import NEW_KEY
+from canseal.provision.sketch import Flag, GroupKey, Likeness, Order, ProvisionSketch, Survey
 
-_NEW_KEY = "make a new key with `canseal keygen` and provision every board with it"
+_FRESH_KEYS = f"leave this node out of a `canseal rotate` with --without, or {NEW_KEY}"
 ADVICE = {
     "store-blank": "there is no key at this offset",
     "store-foreign": "the EEPROM holds other data there: choose another --offset, "
     "or add --force to overwrite it",
-    "store-too-new": f"the store has a later format: update CanSeal, or {_NEW_KEY}, "
+    "store-too-new": f"the store has a later format: update CanSeal, or {NEW_KEY}, "
     "this one with --erase",
     "store-out-of-range": "the store does not fit the EEPROM at this --offset",
     "key-damaged": "the stored key fails its checksum: provision the board again",
-    "epochs-damaged": f"the board has lost count of the nonces that it used: {_NEW_KEY}",
-    "epochs-exhausted": f"all of the board's epochs are spent: {_NEW_KEY}, this one with --erase",
+    "epochs-damaged": f"the board has lost count of the nonces that it used: {_FRESH_KEYS}",
+    "epochs-exhausted": f"all of the board's epochs are spent: {_FRESH_KEYS}. "
+    "This one then needs --erase",
     "write-failed": "the EEPROM does not keep what is written: replace the board",
-    "key-not-new": f"the board holds this key, so --erase would repeat its nonces: {_NEW_KEY}",
+    "key-not-new": f"the board holds this key, so --erase would repeat its nonces: {_FRESH_KEYS}",
 }
+_LOST_ENTRY = (
+    "the store is too damaged to tell how far its keys reach, so some may lie beyond byte "
+    f"{groups.FORMAT_1_STORE_BYTES}: `canseal blank --force` erases all that follows the store"
+)
 
 
 @dataclass(frozen=True)
 class Request:
-    key_path: Path
-    node: int
+    applicant: Applicant
+    board: Board
+    wishes: Wishes
     offset: int = 0
-    epoch: int | None = None
     force: bool = False
     erase: bool = False
 
 
-def check_request(request: Request, file: KeyFile) -> None:
+def check_request(request: Request) -> None:
     """What can be refused before a board is touched."""
-    if request.erase and request.node in file.given and file.ticket_of(request.node) is None:
-        raise _erasing_used_number(request, file)
+    with enrolling(request.applicant, request.wishes) as enrolment:
+        _check(request, enrolment)
 
 
 def provision(sketch: ProvisionSketch, request: Request, warn: Callable[[str], None]) -> Survey:
     """The store as it is afterwards. If it is cut off, the same request finishes the job."""
-    with key_file.locked(request.key_path) as file:
-        order = _order(sketch, request, file, warn)
-        try:
-            sketch.claim(order)
-            claimed = sketch.survey(request.offset)
-            if claimed.status != "store-blank":
-                raise refusal(claimed.status)
-            first_epoch = max(order.least_epoch, (claimed.epoch or 0) + 1)
-            with key_file.giving(file, request.node, first_epoch, order.ticket):
-                sketch.write(replace(order, flags=Flag(0)))
-                after = sketch.survey(request.offset)
-        except BoardError as error:
-            raise refusal(error.code) if error.code in ADVICE else error from None
+    with enrolling(request.applicant, request.wishes) as enrolment, _store_errors():
+        _check(request, enrolment)
+        before = sketch.survey(request.offset)
+        evidence = _evidence(sketch, request, enrolment, before)
+        if request.erase and enrolment.used and not (evidence.ticket or _has_any_key(evidence)):
+            raise _erasing_used_number(request, enrolment.used[0])
+        decision = enrolment.decide(evidence, warn)
+        order = _order(request, enrolment, evidence, decision)
+        sketch.claim(order)
+        if before.has_lost_entry:
+            warn(_LOST_ENTRY)
+        claimed = sketch.survey(request.offset)
+        if claimed.status != "store-blank":
+            raise refusal(claimed.status)
+        first_epoch = max(order.least_epoch, (claimed.epoch or 0) + 1)
+        with enrolment.giving(decision, first_epoch, order.ticket):
+            sketch.write(replace(order, flags=Flag(0)))
+            after = sketch.survey(request.offset)
     if after.status != "ok":
         raise refusal(after.status)
     return after
+
+
+def blank(sketch: ProvisionSketch, offset: int, force: bool) -> Survey:
+    """Wipes every key, and keeps the epochs. With `force` all that follows the store goes too."""
+    before = sketch.survey(offset)
+    if before.status in ("store-foreign", "store-too-new"):
+        raise CanSealError(
+            f"{before.status}: there is no store at this --offset that this release can read, "
+            "so nothing was wiped"
+        )
+    if before.has_lost_entry and not force:
+        raise CanSealError(_LOST_ENTRY)
+    with _store_errors():
+        sketch.blank(offset, force)
+    return sketch.survey(offset)
 
 
 def refusal(status: str) -> CanSealError:
     return CanSealError(f"{status}: {ADVICE.get(status, 'the store refuses to run')}")
 
 
-def _order(
-    sketch: ProvisionSketch, request: Request, file: KeyFile, warn: Callable[[str], None]
-) -> Order:
-    """Raises if this board may not have the node number."""
-    check_request(request, file)
-    node, asked = request.node, request.epoch or 0
+@contextmanager
+def _store_errors() -> Iterator[None]:
+    try:
+        yield
+    except BoardError as error:
+        raise refusal(error.code) if error.code in ADVICE else error from None
+
+
+def _check(request: Request, enrolment: Enrolment) -> None:
+    size, what = groups.FORMAT_1_STORE_BYTES, "the store"
+    if request.applicant.takes_orders:
+        size = groups.store_bytes([len(file.key) for file in enrolment.files])
+        what = f"the store of {counted(len(enrolment.files), 'key')}"
+    board = request.board
+    if request.offset + size > board.eeprom_bytes:
+        raise CanSealError(
+            f"store-out-of-range: {what} takes {size} bytes, and does not fit the {board.title}'s "
+            f"{board.eeprom_bytes} at --offset {request.offset}"
+        )
+    for file in enrolment.used:
+        if request.erase and file.ticket_of(request.applicant.number) is None:
+            raise _erasing_used_number(request, file)
+
+
+def _order(request: Request, enrolment: Enrolment, evidence: Evidence, decision: Decision) -> Order:
     flags = Flag.OVERWRITE_FOREIGN if request.force else Flag(0)
-    order = Order(request.offset, file.cipher, asked, node, flags, file.key, key_file.new_ticket())
-    if node not in file.given:
-        # 0 lets the board object, if it has lost this key's epochs.
-        least = asked or (epochs.first_epoch_of(node) if node > 1 else 0)
-        erase = Flag.ERASE_FIRST if request.erase else Flag(0)
-        return replace(order, least_epoch=least, flags=flags | erase)
-
-    # Nothing is erased from here on: a run that was cut off did so before it noted the number.
-    unfinished = replace(order, ticket=file.ticket_of(node) or order.ticket)
-    like = sketch.compare(unfinished)
-    if like.ticket:  # a run that was cut off chose this board, and it has not run since
-        return replace(unfinished, least_epoch=max(asked, file.given[node]))
-    if _has_epochs_of(node, file, sketch.survey(request.offset), like):
+    if request.erase and not enrolment.used:  # a run that was cut off erased before it noted
+        flags |= Flag.ERASE_FIRST
+    if evidence.keys:
+        flags |= Flag.KEEP_KEY_IN_CLAIM
+    own, applicant = enrolment.files[0], request.applicant
+    ticket = evidence.ticket or key_file.new_ticket()
+    order = Order(
+        request.offset, own.cipher, decision.least_epoch, applicant.number, flags, own.key, ticket
+    )
+    if enrolment.node_key is None:
         return order
-    if request.erase:
-        raise _erasing_used_number(request, file)
-    if first := epochs.take_over(file.given[node], request.epoch, warn):
-        return replace(order, least_epoch=first)
-    raise _number_in_use(node, file)
+    keys = (
+        GroupKey(share.group_id, file.generation, file.key)
+        for share, file in zip(applicant.shares, enrolment.files, strict=True)
+    )
+    return replace(order, key=enrolment.node_key.key, groups=tuple(keys))
 
 
-def _has_epochs_of(node: int, file: KeyFile, board: Survey, like: Likeness) -> bool:
-    if not like.key or board.epoch is None or board.epoch + 1 < file.given[node]:
-        return False  # the last: it was replaced since
+def _evidence(
+    sketch: ProvisionSketch, request: Request, enrolment: Enrolment, board: Survey
+) -> Evidence:
+    node, own = request.applicant.number, enrolment.files[0]
+    question = Order(request.offset, own.cipher, 0, node, Flag(0), own.key)
+
+    def holds(file: KeyFile) -> bool:
+        keys = [file.key, file.next.key] if file.next else [file.key]
+        answers = (sketch.compare(replace(question, cipher=file.cipher, key=key)) for key in keys)
+        return any(like.entry or _has_record_of(node, file, board, like) for like in answers)
+
+    borne = (t for t in enrolment.tickets if sketch.compare(replace(question, ticket=t)).ticket)
+    ticket = next(borne, None)
+    if board.epoch is None:
+        return Evidence(ticket=ticket)
+    has_node_key = any(
+        sketch.compare(replace(question, key=each.key)).entry
+        for each in enrolment.earlier_node_keys
+    )
+    keys = frozenset(file.path for file in enrolment.witnesses if holds(file))
+    return Evidence(board.epoch, ticket, has_node_key, keys)
+
+
+def _has_any_key(evidence: Evidence) -> bool:
+    return evidence.has_node_key or bool(evidence.keys)
+
+
+def _has_record_of(node: int, file: KeyFile, board: Survey, like: Likeness) -> bool:
+    if not like.key:
+        return False
     if board.node is not None:
         return board.node == node
     # The checksum covers the node number. But where a store was stopped in another way than by a
@@ -106,22 +179,8 @@ def _has_epochs_of(node: int, file: KeyFile, board: Survey, like: Likeness) -> b
 
 
 def _erasing_used_number(request: Request, file: KeyFile) -> CanSealError:
+    applicant = request.applicant
     return CanSealError(
-        f"node {request.node} has had the key in {file.path}, "
-        f"so --erase would repeat its nonces: leave it out, or {_NEW_KEY}"
+        f"node {applicant.number} has had the key in {file.path}, so --erase would repeat its "
+        f"nonces: leave it out, or {senders.new_key_without(applicant, applicant.name)}"
     )
-
-
-def _number_in_use(node: int, file: KeyFile) -> CanSealError:
-    message = (
-        f"node {node} was given the key in {file.path} at epoch {file.given[node]}, and this board "
-        f"cannot show that it has that node's epochs, so it would repeat nonces: {_NEW_KEY}"
-    )
-    if least := epochs.takeover_epoch(file.given[node]):
-        message += (
-            f". Or, if the old node {node} is not lost and will never run again, "
-            f"add --epoch {least}, which allows for 20 years of its starts"
-        )
-    if file.ticket_of(node) is not None:
-        message += ". A run for this node was cut off, and can be finished on the board that it had"
-    return CanSealError(message)

@@ -12,26 +12,41 @@ from canseal.boards import Board
 from canseal.common.paths import project_root
 from canseal.console.board import Console
 from canseal.console.link import Link
-from canseal.console.pair import BoardError
+from canseal.console.pair import BoardError, Patience
 from canseal.console.records import Record
 from canseal.errors import CanSealError
 from canseal.firmware.project import Project
 from canseal.model.ciphers import NO_CIPHER, Cipher, catalogue
 from canseal.model.key_file import TICKET_BYTES
+from canseal.provision.brown_out import BrownOut
 from canseal.simulator import LiveSimulation, Node
 
 _CHUNK_BYTES = 16  # a whole command then fits a board's 64-byte buffer
 _TRIES = 4
+_PATIENCE = Patience(for_progress=60)  # rewriting the largest store takes 17 seconds
 _SIGNS_OF_NOISE = ("garbled", "unknown-command", "too-long")
 
 
 class Flag(IntFlag):
     OVERWRITE_FOREIGN = 1
     ERASE_FIRST = 2
+    KEEP_KEY_IN_CLAIM = 4
+
+
+@dataclass(frozen=True)
+class GroupKey:
+    id: int
+    generation: int
+    key: bytes = field(repr=False)
+
+    def pack(self) -> bytes:
+        return struct.pack("<HHB", self.id, self.generation, len(self.key)) + self.key
 
 
 @dataclass(frozen=True)
 class Order:
+    """With `groups`, `key` is the node key. Without, it makes a plain format-1 store."""
+
     offset: int
     cipher: Cipher
     least_epoch: int
@@ -39,10 +54,24 @@ class Order:
     flags: Flag
     key: bytes = field(repr=False)
     ticket: bytes = bytes(TICKET_BYTES)
+    groups: tuple[GroupKey, ...] = ()
 
     def pack(self) -> bytes:
         head = (self.offset, cipher_id(self.cipher), self.least_epoch, self.node, self.flags)
-        return struct.pack("<HHIBBB32s4s", *head, len(self.key), self.key, self.ticket)
+        rest = (len(self.key), self.key, self.ticket, len(self.groups))
+        return struct.pack("<HHIBBB32s4sB", *head, *rest) + b"".join(
+            map(GroupKey.pack, self.groups)
+        )
+
+
+@dataclass(frozen=True)
+class Holding:
+    """From a rotation's Load to its Retire there is an `older` key, in use while `waiting`."""
+
+    id: int
+    generation: int
+    older: int | None = None
+    waiting: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,35 +82,44 @@ class Survey:
     node: int | None
     cipher: str | None
     epoch: int | None
+    format: str | None = None
+    groups: tuple[Holding, ...] = ()
+
+    @property
+    def has_lost_entry(self) -> bool:
+        """If so, nothing tells how far its keys reach."""
+        return self.format == "2" and self.node is None
 
 
 @dataclass(frozen=True)
 class Likeness:
     """Which parts of a board's key record, whole or not, are an order's.
 
-    `claimed` says that some run has begun to leave its ticket there.
+    `claimed` says that some run has begun to leave its ticket there. `entry` says that the node
+    entry has the order's number, and that it or a slot has the order's key.
     """
 
     key: bool
     checksum: bool
     ticket: bool
     claimed: bool
+    entry: bool
 
 
 class ProvisionSketch:
-    """Opens the port with no log, since the key passes through it."""
-
-    def __init__(self, port: str) -> None:
-        self._console = Console(Link("provisioner", port))
-
-    def close(self) -> None:
-        self._console.link.close()
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._is_simulated = False
 
     def connect(self) -> None:
-        self._console.connect(NO_CIPHER.name)
+        self._is_simulated = self._console.connect(NO_CIPHER.name).fields.get("source") == "sim"
 
     def survey(self, offset: int) -> Survey:
-        fields = self._ask([("status", struct.pack("<H", offset))], "store")
+        records = self._exchange([("status", struct.pack("<H", offset))])
+        fields = self._fields(records, "store")
+        groups = [each.fields for each in records if each.kind == "group"]
+        if len(groups) != int(fields.get("groups", 0)):
+            raise self._noisy()
         names = {f"{cipher_id(each):04X}": name for name, each in catalogue().items()}
         number = fields.get("cipher_id")
         return Survey(
@@ -89,11 +127,17 @@ class ProvisionSketch:
             int(fields["node"]) if "node" in fields else None,
             None if number is None else names.get(number, f"cipher 0x{number}"),
             int(fields["epoch"]) if "epoch" in fields else None,
+            fields.get("store_format"),
+            tuple(map(_holding, groups)),
         )
 
+    def brown_out(self, board: Board) -> BrownOut:
+        fields = self._fields(self._exchange([("fuse", b"")]), "fuse")
+        return BrownOut(board, int(fields["brown_out"]), self._is_simulated)
+
     def compare(self, order: Order) -> Likeness:
-        fields = self._ask(order_commands(order, "compare"), "likeness")
-        return Likeness(*(fields[name] == "1" for name in ("key", "checksum", "ticket", "claimed")))
+        fields = self._fields(self._exchange(order_commands(order, "compare")), "likeness")
+        return Likeness(*(fields[name] == "1" for name in Likeness.__annotations__))
 
     def claim(self, order: Order) -> None:
         """Leaves a store that bears the ticket and cannot run, or raises BoardError."""
@@ -102,8 +146,11 @@ class ProvisionSketch:
     def write(self, order: Order) -> None:
         self._exchange(order_commands(order, "write"))
 
-    def _ask(self, commands: list[tuple[str, bytes]], kind: str) -> Mapping[str, str]:
-        for record in self._exchange(commands):
+    def blank(self, offset: int, to_the_end: bool) -> None:
+        self._exchange([("blank", struct.pack("<H?", offset, to_the_end))])
+
+    def _fields(self, records: list[Record], kind: str) -> Mapping[str, str]:
+        for record in records:
             if record.kind == kind:
                 return record.fields
         raise self._noisy()
@@ -137,7 +184,7 @@ def argument(data: bytes) -> str:
 def order_commands(order: Order, last: str) -> list[tuple[str, bytes]]:
     packed = order.pack()
     starts = range(0, len(packed), _CHUNK_BYTES)
-    puts = [("put", bytes([start]) + packed[start : start + _CHUNK_BYTES]) for start in starts]
+    puts = [("put", struct.pack("<H", at) + packed[at : at + _CHUNK_BYTES]) for at in starts]
     return [*puts, (last, _checksum(packed))]
 
 
@@ -148,8 +195,9 @@ def project(board: Board) -> Project:
 
 @contextmanager
 def on_port(port: str) -> Iterator[ProvisionSketch]:
-    """For a board that has been flashed with project()."""
-    with closing(ProvisionSketch(port)) as sketch:
+    """For a board that has been flashed with project(). There is no log, since keys pass."""
+    with closing(Link("provisioner", port)) as link:
+        sketch = ProvisionSketch(Console(link, _PATIENCE))
         sketch.connect()
         yield sketch
 
@@ -164,6 +212,13 @@ def on_image(board: Board, image: Path) -> Iterator[ProvisionSketch]:
         except CanSealError:
             simulation.check()  # if the simulator has stopped, that is the cause
             raise
+
+
+def _holding(fields: Mapping[str, str]) -> Holding:
+    older = int(fields["older"]) if "older" in fields else None
+    return Holding(
+        int(fields["id"]), int(fields["generation"]), older, fields.get("waiting") == "1"
+    )
 
 
 def _checksum(data: bytes) -> bytes:

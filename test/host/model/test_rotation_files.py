@@ -10,7 +10,7 @@ from canseal.errors import CanSealError
 from canseal.model import key_file, node_keys
 from canseal.model.ciphers import catalogue
 from canseal.model.key_file import Phase, Rotation
-from canseal.model.node_keys import Identifier
+from canseal.model.node_keys import Held
 
 A, B, C, D = (digits * 8 for digits in ("a1b2", "c3d4", "e5f6", "0718"))
 KEY_FILE = f"""\
@@ -67,14 +67,16 @@ name = "display"
 groups = ["commands.key"]
 revoked = true
 
-[[sender]]
-id = 0x120
+[[held]]
 node = 1
+group = "commands.key"
+epoch = 70
+unrecorded_epoch = 1
 
 [[sender]]
-id = 0x18FEF100
-extended = true
-node = 3
+stream = "0x120"
+group = "commands.key"
+node = 1
 """
 
 
@@ -129,7 +131,8 @@ def test_the_frozen_node_keys_are_read_and_written_as_they_were(tmp_path):
     ]
     assert brakes.groups == (tmp_path / "commands.key", tmp_path.parent / "keys/télémétrie.key")
     assert (brakes.name, brakes.unfinished, file.revoked) == ('Bremse "vorn" #1', True, {3})
-    assert file.senders == {(0x120, False): 1, (0x18FEF100, True): 3}
+    assert file.senders == {("0x120", tmp_path / "commands.key"): 1}
+    assert file.held == {(1, tmp_path / "commands.key"): Held(70, 1)}
     assert "\\xa1" not in repr(file)
     assert A not in repr(file)
     node_keys.save(file)
@@ -144,8 +147,8 @@ def test_a_node_from_its_provisioning_to_its_revocation_and_back(tmp_path):
         file = node_keys.begin_provisioning(file, 2, "pump", first, [one])
         file = node_keys.begin_provisioning(file, 2, "pump", second, [two])
         assert file.nodes[2].candidates == (second, first)
-        file = node_keys.finish_provisioning(file, 2, [Identifier(5, False)])
-        assert (file.nodes[2].candidates, file.senders) == ((second,), {(5, False): 2})
+        file = node_keys.finish_provisioning(file, 2)
+        assert file.nodes[2].candidates == (second,)
         file = node_keys.forget_group(node_keys.revoke(file, {2: "pump"}), two, [2, 7])
         assert second.key.hex() not in path.read_text()
         assert (file.revoked, file.nodes[2].groups) == ({2}, (one,))
@@ -182,7 +185,7 @@ def test_a_node_from_its_provisioning_to_its_revocation_and_back(tmp_path):
         (node_keys, f'key = "{A}"\n', "", "line 5: a [[node]] has a cipher and a key"),
         (node_keys, B, B + "00", "line 16: the key has 34 hex digits"),
         (node_keys, "node = 1\ncipher", "node = 2\ncipher", "line 14: no [[node]] has this"),
-        (node_keys, "extended = true\n", "", "line 29: `id` is a whole number from 0 to 2047"),
+        (node_keys, "epoch = 70", "epoch = 0", "line 27: `epoch` is a whole number from 1"),
         (node_keys, '["commands.key"]', '"commands.key"', "line 21: `groups` is a list"),
     ],
     ids=range(20),

@@ -122,7 +122,7 @@ def test_the_image_is_what_the_manual_describes(board, size, cipher, offset, tmp
 
     where = ("--board", board, "--eeprom", tmp_path / "board", "--offset", offset)
     printed = succeed("provision", "--status", *where).stdout
-    assert printed == f"status=ok node=255 cipher={cipher} epoch=69999\n"
+    assert printed == f"status=ok node=255 cipher={cipher} epoch=69999 format=1\n"
     assert (tmp_path / "board").read_bytes() == image
 
 
@@ -150,9 +150,10 @@ def test_a_blank_board_is_provisioned_through_avrdude_and_then_runs_two_way(desk
         port = simulation.ports[0]
         result = succeed("provision", "--key-file", desk.path, "--node", 1, "--port", port)
         assert result.stdout.splitlines() == [
-            "provisioned: status=ok node=1 cipher=ascon-aead128 epoch=0",
+            "provisioned: status=ok node=1 cipher=ascon-aead128 epoch=0 format=1",
             "The board's sketch was replaced: upload your own again.",
         ]
+        assert "the simulated board's brown-out detection is too low, at 2.7 V" in result.stderr
         examples.project("TwoWay").upload(port)
         numbers = []
         deadline = time.monotonic() + 60
@@ -189,7 +190,7 @@ def test_a_used_number_needs_its_own_board_or_a_higher_epoch(board, desk):
         "retired": desk.store(epoch=20),
     }
     desk.plant(stores[board])
-    assert "add --epoch 1000100," in desk.refusal("--force")
+    assert "add --replace (or add --epoch 1000100," in desk.refusal("--force")
     assert "would repeat nonces" in desk.refusal("--epoch", 100)
     assert "the new one starts at 1000100" in desk.run("--epoch", 300).stderr
     assert store_model.decode((desk.folder / "board").read_bytes()) == desk.store(epoch=1000099)
@@ -238,7 +239,7 @@ def prepared(desk, job):
         "blank": (b"", {}, False, [], 1),
         "rotate": (other, {}, False, [], 41),
         "force": (b"calibration", {}, False, ["--force"], 1),
-        "erase": (other, {0: b"\2CS\7"}, False, ["--erase"], 1),
+        "erase": (other, {0: b"\3CS\7"}, False, ["--erase"], 1),
         "again": (desk.store(40), {}, True, ["--epoch", 500], 500),
         "mend": (desk.store(40), {40: b"\0\0", 4: b"\x09"}, True, ["--epoch", 500], 1000001),
         "plain": (desk.store(40), {}, True, [], 41),
@@ -356,7 +357,7 @@ def test_other_data_is_overwritten_only_with_force(content, desk):
     ("status", "epoch", "changes", "options"),
     [
         ("epochs-exhausted", 0xFFFFFF, {}, ["--erase"]),
-        ("store-too-new", 5, {0: b"\2CS\7"}, ["--erase"]),
+        ("store-too-new", 5, {0: b"\3CS\7"}, ["--erase"]),
         ("epochs-damaged", 5, {store_model.RING: bytes(192)}, []),
     ],
 )

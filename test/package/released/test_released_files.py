@@ -86,6 +86,7 @@ def test_provisioning_writes_the_same_store(samples):
     assert "node 2" in cause_of(canseal(*command))  # the key file has given that number out
 
     key_file.write_text(key_file.read_text().partition("\n[[given]]")[0])
+    (folder / "bus.toml").write_text("rotation = false\n" + (folder / "bus.toml").read_text())
     succeed(*command)
     assert image.read_bytes() == (folder / "Dash.eeprom").read_bytes()
     assert_keeps({**released, "given": released["given"][1:]}, tomllib.loads(key_file.read_text()))

@@ -25,9 +25,32 @@ constexpr std::array<std::string_view, 3> kUnoPinChanges{
 constexpr std::array<std::string_view, 3> kMegaPinChanges{
     "B0 B1 B2 B3 B4 B5 B6 B7 ", "E0 J0 J1 J2 J3 J4 J5 J6 ", "K0 K1 K2 K3 K4 K5 K6 K7 "};
 
+constexpr std::array<uint8_t, 4> kUnoFuses{0xFF, 0xCF, 0xFD, 0xDE};
+constexpr std::array<uint8_t, 4> kMegaFuses{0xFF, 0xCF, 0xFD, 0xD8};
+
 constexpr std::array kChips{
-    Chip{"atmega328p", kUnoPins, 0x8000, 0x08FF, 5, {'B', 3}, {'B', 5}, kUnoPinChanges, 3, 0x00},
-    Chip{"atmega2560", kMegaPins, 0x40000, 0x21FF, 6, {'B', 2}, {'B', 1}, kMegaPinChanges, 9, 0x0F},
+    Chip{"atmega328p",
+         kUnoPins,
+         0x8000,
+         0x08FF,
+         5,
+         {'B', 3},
+         {'B', 5},
+         kUnoPinChanges,
+         3,
+         0x00,
+         kUnoFuses},
+    Chip{"atmega2560",
+         kMegaPins,
+         0x40000,
+         0x21FF,
+         6,
+         {'B', 2},
+         {'B', 1},
+         kMegaPinChanges,
+         9,
+         0x0F,
+         kMegaFuses},
 };
 
 }  // namespace

@@ -31,6 +31,7 @@ struct Chip {
   std::array<std::string_view, 3> pinChangeGroups;
   uint8_t firstPinChangeVector;
   uint8_t unclockedEdgeInterrupts;  // the bits of EIMSK that see edges without the I/O clock
+  std::array<uint8_t, 4> fuses;     // low, lock, extended and high, as the board is sold
 
   static const Chip& named(const std::string& name);
   Pin arduinoPin(int number) const;

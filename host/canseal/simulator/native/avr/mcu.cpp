@@ -79,7 +79,8 @@ Mcu::Mcu(const Chip& chip, std::string name, std::function<void()> catchUp, Spi:
       sleep_(registers_, interrupts_, gpio_),
       watchdog_(registers_, interrupts_),
       spi_(registers_, interrupts_, std::move(exchange)),
-      eeprom_(registers_, interrupts_) {
+      eeprom_(registers_, interrupts_),
+      fuses_(chip, registers_) {
   mendTimers(registers_, interrupts_);
   for (avr_uart_t* io : peripherals<avr_uart_t>(*avr_, "uart")) {
     Uart& uart = uarts_.emplace_back(registers_, interrupts_, sleep_, *io);
@@ -119,6 +120,7 @@ void Mcu::releaseReset() {
 
 void Mcu::restart(avr_regbit_t cause) {
   const uint8_t earlierCauses = registers_[kMcusr];
+  fuses_.endRead();
   avr_reset(avr_.get());
   registers_[kMcusr] |= earlierCauses;
   registers_.set(cause, 1);

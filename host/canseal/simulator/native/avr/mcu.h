@@ -8,6 +8,7 @@
 
 #include "avr/chip.h"
 #include "avr/eeprom.h"
+#include "avr/fuses.h"
 #include "avr/gpio.h"
 #include "avr/interrupts.h"
 #include "avr/registers.h"
@@ -62,6 +63,7 @@ class Mcu {
   Watchdog watchdog_;
   Spi spi_;
   Eeprom eeprom_;
+  Fuses fuses_;
   std::deque<Uart> uarts_;
   Uart* serial_ = nullptr;
   bool programmed_ = false;

@@ -1,0 +1,25 @@
+"""`canseal blank`: every key out of a board's EEPROM."""
+
+from pathlib import Path
+
+import click
+
+from canseal.boards import Board
+from canseal.cli import store_access
+from canseal.provision import provisioning
+
+
+@click.command("blank", short_help="Wipe every key from a board.")
+@store_access.options
+@click.option("--force", is_flag=True, help="Also erase all of the EEPROM that follows the store.")
+def command(port: str | None, image: Path | None, board: Board, offset: int, force: bool) -> None:
+    """Wipe every key from a board's EEPROM.
+
+    The board keeps its epochs, so no nonce can repeat, and the examples' trial keys run on it
+    again. If it is cut off, the same command finishes the job.
+    """
+    target = store_access.Target(board, port, image)
+    target.require_existing()
+    with store_access.interruptible(), target.connected() as connection:
+        survey = provisioning.blank(connection, offset, force)
+        click.echo(f"blanked: {store_access.describe(survey)}")

@@ -1,0 +1,102 @@
+"""What `provision` and `blank` share: the way to a board's store, and how it is shown."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from canseal.boards import Board
+from canseal.cli import values
+from canseal.common.text import printable
+from canseal.console.link import check_port
+from canseal.errors import CanSealError, InterruptedByUserError
+from canseal.provision import eeprom_image, sketch
+
+_Command = TypeVar("_Command", bound=Callable[..., None])
+
+_OPTIONS = (
+    click.option("--port", metavar="PORT", help="The board. Its sketch is replaced."),
+    click.option(
+        "--eeprom",
+        "image",
+        metavar="IMAGE",
+        type=click.Path(path_type=Path),
+        help="A simulated board's EEPROM, for `canseal sim --eeprom`.",
+    ),
+    values.board_option,
+    click.option(
+        "--offset",
+        metavar="N",
+        type=click.IntRange(0, 0xFFFF),
+        default=0,
+        help="Where in the EEPROM the store begins, as in the sketch's Node.",
+    ),
+)
+
+
+def options(command: _Command) -> _Command:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+@dataclass(frozen=True)
+class Target:
+    board: Board
+    port: str | None
+    image: Path | None
+
+    def __post_init__(self) -> None:
+        if (self.port is None) == (self.image is None):
+            raise CanSealError("give either --port PORT or --eeprom IMAGE")
+
+    def require_existing(self) -> None:
+        if self.image is not None and not self.image.exists():
+            raise CanSealError(f"{self.image} does not exist")
+
+    @contextmanager
+    def connected(self) -> Iterator[sketch.ProvisionSketch]:
+        if self.image is not None:
+            values.require_simulated(self.board)
+            eeprom_image.prepare(self.image, self.board)
+            with sketch.on_image(self.board, self.image) as connection:
+                yield connection
+        elif self.port is not None:
+            check_port("board", self.port)
+            project = sketch.project(self.board)
+            project.build()  # a first build may download a toolchain, which outlasts an upload
+            project.upload(self.port)
+            try:
+                with sketch.on_port(self.port) as connection:
+                    yield connection
+            finally:
+                click.echo("The board's sketch was replaced: upload your own again.")
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise InterruptedByUserError(
+            "interrupted: to finish, run the same command on the same board"
+        ) from None
+
+
+def describe(survey: sketch.Survey) -> str:
+    facts = {**vars(survey), "groups": len(survey.groups) or None}
+    return " ".join(f"{name}={value}" for name, value in facts.items() if value is not None)
+
+
+def describe_group(holding: sketch.Holding, name: str) -> str:
+    """`generation` is the one that the node seals with."""
+    if holding.older is None:
+        state = f"generation={holding.generation}"
+    elif holding.waiting:
+        state = f"generation={holding.older} loaded={holding.generation}"
+    else:
+        state = f"generation={holding.generation} retiring={holding.older}"
+    return f"group={printable(name) or f'0x{holding.id:04X}'} {state}"
