@@ -1,6 +1,8 @@
 # Everything that a fresh Debian machine needs. Each step does nothing when it is already done.
 
-PYTHON ?= python3
+# Debian's Python is built with optimisations that pyenv's lacks, so it is taken if it is new enough.
+PYTHON ?= $(shell /usr/bin/python3 -c 'import ensurepip, tomllib' 2>/dev/null \
+	&& echo /usr/bin/python3 || echo python3)
 RUN_PACKAGES := g++ python3-venv pkg-config gcc-avr avr-libc binutils-avr arduino-core-avr \
 	avrdude libsimavr-dev libelf-dev
 TEST_PACKAGES := clang clang-format clang-tidy libclang-rt-14-dev doctest-dev git \
@@ -14,7 +16,7 @@ run-packages:
 	@sh mk/install-packages.sh $(RUN_PACKAGES)
 
 $(TOOL): pyproject.toml | run-packages
-	$(PYTHON) -m venv .venv
+	test -x .venv/bin/pip || $(PYTHON) -m venv --clear .venv
 	.venv/bin/pip install --quiet --editable '.[dev]'
 	@touch $@
 
