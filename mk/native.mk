@@ -2,7 +2,9 @@
 # `make native-protocol` builds and runs test/library/native/protocol.
 
 SIMULATOR_DIR := host/canseal/simulator/native
-NATIVE_DIR := build/native
+# It compiles these tests in half of g++'s time. `make native NATIVE_CXX=g++` works too.
+NATIVE_CXX ?= clang++
+NATIVE_DIR := build/native/$(notdir $(NATIVE_CXX))
 JOINED_DIR := build/joined
 DOUBLES := $(wildcard test/library/adapters/doubles/*)
 NATIVE_INCLUDES := -Isrc -I$(SIMULATOR_DIR) -Itest/library/native \
@@ -36,12 +38,12 @@ $(call objects,test/library/native/main.cpp): NATIVE_FLAGS := -O0
 
 $(NATIVE_DIR)/%.o: %.cpp
 	@mkdir -p $(@D)
-	$(CXX) -std=$(STANDARD) $(NATIVE_FLAGS) $(NATIVE_INCLUDES) -MMD -MP -c $< -o $@
+	$(NATIVE_CXX) -std=$(STANDARD) $(NATIVE_FLAGS) $(NATIVE_INCLUDES) -MMD -MP -c $< -o $@
 
 define native_suite
 $(NATIVE_DIR)/$(1)-tests: $(call joined,test/library/native/$(1) $(SIMULATOR_DIR)/can) \
 		$(call objects,test/library/native/main.cpp $(LIBRARY_SOURCES))
-	$$(CXX) $$(NATIVE_FLAGS) $$^ -o $$@
+	$$(NATIVE_CXX) $$(NATIVE_FLAGS) $$^ -o $$@
 
 .PHONY: native-$(1)
 native-$(1): $(NATIVE_DIR)/$(1)-tests
