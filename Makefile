@@ -37,13 +37,21 @@ check: test-setup
 	$(MAKE) -j$(JOBS) --output-sync native lint
 	$(PYTEST) -m 'not slow and not sweep'
 
-# The C++ checks need only Debian's packages, so they run while pip installs the rest.
+# The C++ tests need only Debian's packages, so they run while pip installs the rest.
 test: test-packages
-	$(MAKE) -j$$(($(JOBS) + 1)) --output-sync $(TEST_TOOLS) native fuzz-quick soak-quick
-	$(MAKE) -j$(JOBS) --output-sync lint
+	$(MAKE) -j$$(($(JOBS) + 1)) --output-sync $(TEST_TOOLS) native fuzz-quick soak-quick lint-quick
+	$(MAKE) -j$$(($(JOBS) + 1)) python-tests tidy-when-idle
+
+.PHONY: python-tests tidy-when-idle
+python-tests:
 	$(PYTEST) -m 'not sweep'
 
+# It fills the waits of the tests that run in real time, and gives way as soon as they need a core.
+tidy-when-idle:
+	nice -n 19 $(MAKE) --output-sync tidy
+
 sweeps: test-setup
+	$(MAKE) -j$(JOBS) --output-sync tidy-deep
 	$(PYTEST) -m sweep
 
 study: setup

@@ -20,21 +20,28 @@ tidy_flags = $(if $(filter $(HOST_UNITS),$(1)),$(TIDY_HOST),$(if \
 	$(filter src/% sketches/% examples/% test/library/adapters/% %.ino,$(1)),$(TIDY_ARDUINO),$(TIDY_AVR)))
 tidy = @sh mk/tidy.sh build/tidy/$(1).passed $(1) '$(2)' $(3)
 NO_ANALYZER := -clang-analyzer-*
-ALSO_ANALYZER := ,clang-analyzer-*
+# At full depth, thirty functions of the simulator take minutes, mostly inside the standard library.
+# This starts at every function instead, and gives up on each sooner. `make sweeps` goes the full depth.
+BROAD_ANALYSIS := $(addprefix -Xclang ,-analyzer-inlining-mode=all \
+	-analyzer-config max-nodes=10000 -analyzer-config c++-stdlib-inlining=false)
 
 # Most of a host unit's time goes on the standard headers, so these folders are checked joined.
-JOINED_FOLDERS := $(SIMULATOR_DIR) $(NATIVE_SUITES:%=test/library/native/%)
+JOINED_SUITES := $(NATIVE_SUITES:%=test/library/native/%)
+JOINED_FOLDERS := $(SIMULATOR_DIR) $(JOINED_SUITES)
 JOINED_UNITS := $(filter $(JOINED_FOLDERS:%=%/%),$(CPP_UNITS))
 # These checks pass over a file that is included, so they still take one file at a time.
 MAIN_FILE_CHECKS := -*,misc-unused-alias-decls,misc-unused-using-decls
-ALIASING_TESTS := $(shell grep -lE '\busing [^=;]*::|\bnamespace \w+ =' $(filter test/%,$(JOINED_UNITS)))
+ALIASING_UNITS := $(shell grep -lE '\busing [^=;]*::|\bnamespace \w+ =' $(JOINED_UNITS))
 JOINED_TARGETS := $(JOINED_FOLDERS:%=tidy/%)
 TIDY_TARGETS := $(addprefix tidy/,$(CPP_UNITS))
+DEEP_TARGETS := $(addprefix tidy-deep/,$(filter $(SIMULATOR_DIR)/%,$(CPP_UNITS)))
 
-.PHONY: lint lint-quick format $(JOINED_TARGETS) $(TIDY_TARGETS)
-lint: lint-quick $(JOINED_TARGETS) $(TIDY_TARGETS)
+.PHONY: lint lint-quick tidy tidy-deep format $(JOINED_TARGETS) $(TIDY_TARGETS) $(DEEP_TARGETS)
+lint: lint-quick tidy
+tidy: $(JOINED_TARGETS) $(TIDY_TARGETS)
+tidy-deep: $(DEEP_TARGETS)
 
-lint-quick:
+lint-quick: | $(TOOL)
 	@clang-format --dry-run --Werror $(CPP_FILES)
 	.venv/bin/ruff format --check .
 	.venv/bin/ruff check .
@@ -44,13 +51,23 @@ lint-quick:
 $(addprefix tidy/,$(filter-out $(JOINED_UNITS),$(CPP_UNITS))): tidy/%:
 	$(call tidy,$*,$(if $(filter test/%,$*),$(NO_ANALYZER)),$(call tidy_flags,$*))
 
-$(JOINED_TARGETS): tidy/%: $(JOINED_DIR)/%.cpp
+$(JOINED_SUITES:%=tidy/%): tidy/%: $(JOINED_DIR)/%.cpp
 	$(call tidy,$<,$(NO_ANALYZER),$(TIDY_HOST))
+
+# The analyzer enters included .cpp files only from a unit of this name.
+$(JOINED_DIR)/UnifiedSource.cpp: $(JOINED_DIR)/$(SIMULATOR_DIR).cpp
+	@cp $< $@
+tidy/$(SIMULATOR_DIR): $(JOINED_DIR)/UnifiedSource.cpp
+	$(call tidy,$<,,$(TIDY_HOST) $(BROAD_ANALYSIS))
+
 $(foreach folder,$(JOINED_FOLDERS), \
 	$(eval $(filter tidy/$(folder)/%,$(TIDY_TARGETS)): tidy/$(folder)))
 
-$(addprefix tidy/,$(filter-out test/%,$(JOINED_UNITS)) $(ALIASING_TESTS)): tidy/%:
-	$(call tidy,$*,$(MAIN_FILE_CHECKS)$(if $(filter test/%,$*),,$(ALSO_ANALYZER)),$(TIDY_HOST))
+$(addprefix tidy/,$(ALIASING_UNITS)): tidy/%:
+	$(call tidy,$*,$(MAIN_FILE_CHECKS),$(TIDY_HOST))
+
+$(DEEP_TARGETS): tidy-deep/%:
+	@sh mk/tidy.sh build/tidy-deep/$*.passed $* '-*,clang-analyzer-*' $(TIDY_HOST)
 
 format:
 	@clang-format -i $(CPP_FILES)
