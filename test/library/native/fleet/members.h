@@ -150,9 +150,6 @@ struct Member : Hardware {
 struct FleetBus {
   static constexpr int kPollsPerMilli = 4;
 
-  virtual ~FleetBus() = default;
-  virtual void everyMilli() {}
-
   void run(int millis) {
     for (int poll = 0; poll < millis * kPollsPerMilli; ++poll) {
       if (poll % kPollsPerMilli == 0) {
@@ -226,6 +223,7 @@ struct FleetBus {
 
   std::vector<Hardware*> boards;
   Frames log;
+  std::function<void()> everyMilli = [] {};
   std::function<bool(const Frame&)> loses;
   uint32_t serial = 0;
 };
@@ -236,6 +234,7 @@ struct Traffic : FleetBus {
 
   Traffic() {
     boards = {&sender, &receiver};
+    everyMilli = [this] { sendAndReceive(); };
     for (Hardware* board : boards) {
       REQUIRE(board->provision({kCommands, kTelemetry}) == Status::Ok);
     }
@@ -245,7 +244,7 @@ struct Traffic : FleetBus {
     sending = true;
   }
 
-  void everyMilli() override {
+  void sendAndReceive() {
     take(receiver->brake, 0);
     take(receiver->steer, 1);
     take(receiver->torque, 2);

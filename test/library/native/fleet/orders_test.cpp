@@ -1,5 +1,16 @@
 // What a node does with each order, also with a wrong one, and when power fails.
+#include <numeric>
+
 #include "members.h"
+
+struct canseal::NodeProbe {
+  // As if the stream had sent that much.
+  template <class Cipher>
+  static void jump(Outbox<Cipher>& outbox, uint64_t counter) {
+    outbox.end_.next = counter;
+    outbox.end_.phase = detail::Link::Phase::Running;
+  }
+};
 
 namespace canseal::test {
 namespace {
@@ -83,6 +94,36 @@ TEST_CASE("an order for another start, or under another key, is unverified") {
   CHECK(bus.board.eeprom.writes == writes);
 }
 
+TEST_CASE("the manual's example of an order and its receipt") {
+  uint8_t keys[2][16];
+  std::iota(&keys[0][0], std::end(keys[0]), 0);
+  std::iota(&keys[1][0], std::end(keys[1]), 0x10);
+  Key<AsconAead128> key;
+  key.set(keys[0]);
+  const uint8_t epoch[3] = {0, 0, 7};
+  const order::Header header = {Step::Load,
+                                order::Word::of(groupId<AsconAead128>(groupName("bus.key"))),
+                                order::Word::of(1),
+                                {0xA0, 0xA1, 0xA2, 0xA3, 0xA4, 0xA5}};
+  order::Order load;
+  order::Crypto<AsconAead128>::seal(key, epoch, header, keys[1], 16, load);
+  order::Receipt receipt = {Code::Loaded, order::Word::of(1), {}};
+  order::Crypto<AsconAead128>::sign(key, epoch, header, receipt);
+
+  const auto numberOf = [](const void* data) {
+    const auto* const bytes = static_cast<const uint8_t*>(data);
+    return std::accumulate(bytes, bytes + 8, uint64_t{0},
+                           [](uint64_t sum, uint8_t byte) { return sum << 8 | byte; });
+  };
+  std::vector<uint64_t> pieces;
+  for (uint8_t data[8]; pieces.size() != order::piecesOf(load); pieces.push_back(numberOf(data))) {
+    order::writePiece(load, pieces.size(), data);
+  }
+  CHECK(pieces == std::vector<uint64_t>{0x000115B10001A0A1, 0x01A2A3A4A5B0530A, 0x029C680EE5A4D901,
+                                        0x03C11593227D1D91, 0x84220FD57DAF4BDC});
+  CHECK(numberOf(&receipt) == 0x010001911F6C288E);
+}
+
 TEST_CASE("every byte of an order is covered by its tag") {
   Key<Commands> key;
   key.set(Secret(1).bytes);
@@ -116,6 +157,24 @@ TEST_CASE("after a power cut in any write of a rotation, the same orders finish 
     }
   }
   CHECK(cuts > 3 * 40);
+}
+
+TEST_CASE("the next epoch is stored while a key is being written") {
+  OneMember bus;
+  const uint64_t epoch = bus.board->brake.nextCounter().value() >> 24;
+  const uint64_t writes = bus.board.eeprom.writes;
+  bool jumped = false;
+  bus.everyMilli = [&] {
+    if (bus.board.eeprom.writes > writes + 5 && !std::exchange(jumped, true)) {
+      NodeProbe::jump(bus.board->brake, epoch << 24 | 0x800000);
+      CHECK(bus.board->node.send(bus.board->brake, "Half", 4) == Status::Ok);
+    }
+  };
+  bus.rotate();
+  CHECK(bus.board->node.poll() == Status::Ok);
+  REQUIRE(bus.board.boot() == Status::Ok);
+  CHECK(bus.board->brake.nextCounter().value() >> 24 == epoch + 2);
+  CHECK(bus.board->node.generation() == 1);
 }
 
 TEST_CASE("a worn slot is reported to the manager, and the node runs on") {
