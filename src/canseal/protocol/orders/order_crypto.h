@@ -14,12 +14,15 @@
 namespace canseal {
 namespace order {
 
-constexpr uint8_t kBlockBytes = 8;  // no algorithm's tag is shorter
+constexpr uint8_t kBlockBytes = 8;
 
 // The key is the node key, and `epoch` that of the node's present start. Each nonce holds all that
 // its input depends on, or else the order's random bytes, which the manager never repeats.
 template <class Cipher>
 class Crypto {
+  static_assert(Cipher::kTagBytes >= kBlockBytes,
+                "Orders need an algorithm with a tag of 8 bytes.");
+
  public:
   // The manager's end. Only a Load has a key.
   static void seal(const Key<Cipher>& key, const uint8_t* epoch, const Header& header,

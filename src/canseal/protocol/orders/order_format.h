@@ -93,11 +93,12 @@ inline uint8_t piecesOf(const Order& order) {
 
 // Writes a frame's data.
 inline void writePiece(const Order& order, uint8_t index, uint8_t* data) {
-  const uint8_t left = order.length - index * kPieceBytes;
+  const uint8_t start = index * kPieceBytes;
+  const uint8_t left = order.length - start;
   const uint8_t used = left < kPieceBytes ? left : kPieceBytes;
   memset(data, 0, kMaxFrameBytes);
   data[0] = left > kPieceBytes ? index : index | kLastPiece | (kPieceBytes - used) << 4;
-  memcpy(data + 1, order.bytes() + index * kPieceBytes, used);
+  memcpy(data + 1, order.bytes() + start, used);
 }
 
 // `pieces` are those that `order` holds. It takes only the next piece, or the first again. True if

@@ -50,6 +50,15 @@ void use(Can& can, const canseal::StreamSpec& spec, const uint8_t* bytes, Frame&
   node.receive(inbox, message);
 }
 
+void useFleet(Can& can, const canseal::StreamSpec& spec, canseal::Message& message) {
+  canseal::BasicNode<canseal::Fleet<canseal::AsconAead128>, Can, Eeprom, Clock> node(can, {}, {},
+                                                                                     0);
+  canseal::Group<canseal::Chaskey12, decltype(node)> group(node, canseal::groupName("bus.key"));
+  canseal::Inbox<canseal::Chaskey12> inbox(group, spec);
+  keep(node.begin());
+  node.receive(inbox, message);
+}
+
 #define USE(Class, ...)                                      \
   template void use<canseal::AcceptWeakTag<canseal::Class>>( \
       Can&, const canseal::StreamSpec&, const uint8_t*, Frame&, canseal::Message&);

@@ -4,11 +4,6 @@
 namespace canseal::test {
 namespace {
 
-template <class Program>
-uint64_t epochOf(Member<Program>& board) {
-  return board->brake.nextCounter().value() >> 24;
-}
-
 // The epoch that a start of this kind of node takes from the board's store, or 0 if it refuses.
 template <class NodeType>
 uint64_t start(Hardware& board) {

@@ -147,6 +147,11 @@ struct Member : Hardware {
   std::unique_ptr<Program> program;
 };
 
+template <class Program>
+uint64_t epochOf(Member<Program>& board) {
+  return board->brake.nextCounter().value() >> 24;
+}
+
 struct FleetBus {
   static constexpr int kPollsPerMilli = 4;
 

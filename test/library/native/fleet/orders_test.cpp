@@ -161,7 +161,7 @@ TEST_CASE("after a power cut in any write of a rotation, the same orders finish 
 
 TEST_CASE("the next epoch is stored while a key is being written") {
   OneMember bus;
-  const uint64_t epoch = bus.board->brake.nextCounter().value() >> 24;
+  const uint64_t epoch = epochOf(bus.board);
   const uint64_t writes = bus.board.eeprom.writes;
   bool jumped = false;
   bus.everyMilli = [&] {
@@ -173,7 +173,7 @@ TEST_CASE("the next epoch is stored while a key is being written") {
   bus.rotate();
   CHECK(bus.board->node.poll() == Status::Ok);
   REQUIRE(bus.board.boot() == Status::Ok);
-  CHECK(bus.board->brake.nextCounter().value() >> 24 == epoch + 2);
+  CHECK(epochOf(bus.board) == epoch + 2);
   CHECK(bus.board->node.generation() == 1);
 }
 

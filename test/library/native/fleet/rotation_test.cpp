@@ -217,7 +217,7 @@ TEST_CASE("a request under the older key is never answered under the newer one")
           address.type == control::Type::SyncHead) {
         uint8_t tag[control::kSyncTagBytes];
         control::writeTag(thief.key, kBrake, future, bus.log[at].data, tag);
-        const auto tail = std::find_if(bus.log.begin() + at + 1, bus.log.end(), isSync);
+        const Frame* const tail = std::find_if(&bus.log[at + 1], &bus.log.back(), isSync);
         CHECK(memcmp(tail->data + 1, tag, sizeof tag) == 0);
         ++answers;
       }
