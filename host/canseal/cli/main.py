@@ -15,18 +15,8 @@ from canseal.common.text import printable
 from canseal.errors import CanSealError, InterruptedByUserError
 
 _COMMAND_MODULES = (
-    *(
-        "keygen",
-        "provision",
-        "blank",
-        "plan",
-        "headers",
-        "sim",
-        "seal",
-        "decode",
-        "doctor",
-        "ciphers",
-    ),
+    *("keygen", "provision", "blank", "rotate", "keys"),
+    *("plan", "headers", "sim", "seal", "decode", "doctor", "ciphers"),
     *("bench", "capture", "import_logs", "report", "selftest"),
 )
 _FAILED = 1

@@ -217,10 +217,8 @@ def _without_ticket(file: KeyFile, node: int) -> str:
 
 
 def _rewrite(file: KeyFile, text: str) -> KeyFile:
-    if read(file.path).text != file.text:  # an editor, say, heeds no lock
-        raise secret_toml.changed_meanwhile(file.path)
     rewritten = _Parser(Source(file.path, text)).parse()
-    secret_toml.replace(file.path, text)
+    secret_toml.replace(file.path, file.text, text)
     return rewritten
 
 

@@ -166,11 +166,9 @@ def forget_group(file: NodeKeys, key_path: Path, numbers: Iterable[int]) -> Node
 
 def save(file: NodeKeys) -> NodeKeys:
     """Within locked(): writes a changed copy of what was read."""
-    if read(file.path).text != file.text:  # an editor, say, heeds no lock
-        raise secret_toml.changed_meanwhile(file.path)
     text = "\n".join(_tables(file))
     saved = _Parser(Source(file.path, text)).parse()
-    secret_toml.replace(file.path, text)
+    secret_toml.replace(file.path, file.text, text)
     return saved
 
 

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any, Self, TypeGuard
 
@@ -35,15 +35,20 @@ def _literal(value: Value) -> str:
     return text.replace("\x7f", "\\u007f")
 
 
-def replace(path: Path, text: str) -> None:
+def replace(path: Path, as_read: str, text: str) -> None:
+    """`as_read` is empty for a new file."""
+    present = Source.read(path, "the file that was read").text if path.exists() else ""
+    if present != as_read:  # an editor, say, heeds no lock
+        raise CanSealError(f"{path} was changed by something else meanwhile: try again")
     content = text.encode()
     if len(content) > MAX_MEBIBYTES << 20:
         raise CanSealError(f"{path} would grow past {MAX_MEBIBYTES} MiB, and so was not changed")
     private_files.replace(path, content)
 
 
-def changed_meanwhile(path: Path) -> CanSealError:
-    return CanSealError(f"{path} was changed by something else meanwhile: try again")
+@cache
+def _ciphers() -> dict[str, Cipher]:
+    return {each.name: each for each in catalogue().values() if each != NO_CIPHER}
 
 
 @dataclass(frozen=True)
@@ -125,15 +130,9 @@ class Source:
 
     def cipher(self, name: object, place: Place = TOP) -> Cipher:
         wanted = str(name).strip().lower()
-        if wanted not in self._ciphers:
-            raise self.fault(
-                "cipher", f"no such cipher: {hint(wanted, self._ciphers)}", place=place
-            )
-        return self._ciphers[wanted]
-
-    @cached_property
-    def _ciphers(self) -> dict[str, Cipher]:
-        return {each.name: each for each in catalogue().values() if each != NO_CIPHER}
+        if wanted not in _ciphers():
+            raise self.fault("cipher", f"no such cipher: {hint(wanted, _ciphers())}", place=place)
+        return _ciphers()[wanted]
 
     def key(self, digits: object, cipher: Cipher, place: Place = TOP) -> bytes:
         if not isinstance(digits, str):

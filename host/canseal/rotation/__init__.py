@@ -1,0 +1,1 @@
+"""The manager, which replaces the keys of groups over the bus."""

@@ -1,0 +1,154 @@
+"""One order on its way to one node, piece by piece, until its receipt is back."""
+
+import math
+from dataclasses import dataclass, field
+
+from canseal.engine.orders import EPOCH_BYTES, Order, SealedOrder, Step
+from canseal.model.node_keys import NodeKey
+from canseal.rotation.pace import Pace
+from canseal.rotation.replies import Code, Failure, Outcome, Progress, Receipt
+
+_CHECKS_OF_ONE_SEAL = 8  # each is a guess at a receipt's tag
+_SEALS_UNDER_ONE_KEY = 4
+_TRIES_ON_FIRST_CHANNEL = 3
+# A node that is writing needs about 40 passes of its loop, and the patience covers several.
+_PATIENCES_FOR_WORK = 12
+_RECEIPT_CODES = frozenset(Code)
+
+
+@dataclass
+class Contact:
+    """How to reach a node. The key and the channel that have worked come first."""
+
+    number: int
+    keys: list[NodeKey]
+    channels: list[int]
+    reached: bool = False
+    last_receipt: bytes = field(default=b"", repr=False)
+
+
+class Conversation:
+    """It does no I/O. The next piece is `due`, and `asked_for` if the node is waiting for it."""
+
+    def __init__(self, contact: Contact, order: Order, pace: Pace, now: float) -> None:
+        self.contact = contact
+        self.outcome: Outcome | None = None
+        self.due = now
+        self.asked_for = False
+        self._order = order
+        self._pace = pace
+        self._epoch = order.epoch
+        self._progress_at = math.inf  # the patience runs from the first piece
+        self._work_ends = math.inf
+        self._heard = False
+        self._furthest = 0
+        self._seals = 0
+        self._refusals = 0
+        self._workings = 0
+        self._seal()
+
+    @property
+    def channel(self) -> int:
+        channels = self.contact.channels
+        turn = 0 if self.contact.reached else max(self._tries - _TRIES_ON_FIRST_CHANNEL + 1, 0)
+        return channels[turn % len(channels)]
+
+    def next_piece(self, now: float) -> bytes:
+        self._progress_at = min(self._progress_at, now)
+        self._tries += 1
+        self.due = now + self._pace.after_piece(self._tries, now - self._progress_at)
+        self.asked_for = False
+        self._complete |= self._is_at_last_piece
+        return self._sealed.pieces[self._index]
+
+    def deadline(self, others_progress_at: float) -> float:
+        """Time that went to other nodes is not held against this one."""
+        return max(self._progress_at, others_progress_at) + self._pace.patience
+
+    def give_up(self) -> None:
+        self.outcome = Failure.UNCONFIRMED if self._heard else Failure.SILENT
+
+    def hear(self, channel: int, data: bytes, now: float) -> None:
+        """`channel` is that of the piece which it would answer."""
+        code, count, epoch = data[0], data[1], data[2 : 2 + EPOCH_BYTES]
+        # On a node with two channels that mirror each other, an echo has a reply's identifier.
+        if data in self._sealed.pieces or data == self.contact.last_receipt:
+            return
+        if code in _RECEIPT_CODES:
+            self._hear_receipt(data, now)
+        elif code in (Progress.MORE, Progress.UNVERIFIED) and self._is_void_in(epoch):
+            self.outcome = Failure.RESTARTED
+        elif code == Progress.MORE:
+            self._hear_more(count, now)
+        elif code == Progress.WORKING:
+            self._hear_working(now)
+        elif code == Progress.UNVERIFIED:
+            self._hear_unverified(now)
+        elif code == Progress.NO_NODE_KEY:
+            self.outcome = Failure.NO_NODE_KEY
+        else:
+            return
+        if code not in _RECEIPT_CODES and self._order.step is Step.QUERY:
+            self._epoch = epoch  # only a claim, until a receipt verifies under it
+        self._heard = self.contact.reached = True
+        self.contact.channels.sort(key=lambda each: each != channel)
+
+    @property
+    def _is_at_last_piece(self) -> bool:
+        return self._index == len(self._sealed.pieces) - 1
+
+    def _is_void_in(self, epoch: bytes) -> bool:
+        return self._order.step is not Step.QUERY and epoch != self._order.epoch
+
+    def _hear_more(self, count: int, now: float) -> None:
+        # The same count answers an earlier copy, and to heed it would double every later piece.
+        if count == self._index or count > self._index + 1 or count >= len(self._sealed.pieces):
+            return
+        if count > self._furthest:
+            self._furthest, self._progress_at = count, now
+        self._go_to(count, now, asked_for=count > self._index)
+
+    def _hear_working(self, now: float) -> None:
+        self._work_ends = min(self._work_ends, now + _PATIENCES_FOR_WORK * self._pace.patience)
+        self._progress_at = min(now, self._work_ends)
+        self._workings += 1
+        self._tries = 0
+        self.due = now + self._pace.after_working(self._workings)
+
+    def _hear_unverified(self, now: float) -> None:
+        if self._is_at_last_piece:  # a late copy of an earlier piece can spoil one try
+            self._refusals += 1
+            self.contact.keys.append(self.contact.keys.pop(0))
+            self._try_again(now)
+
+    def _hear_receipt(self, data: bytes, now: float) -> None:
+        if self._complete:
+            if self._sealed.is_answered_by(data, self._epoch):
+                self.contact.last_receipt = data
+                del self.contact.keys[1:]
+                self.outcome = Receipt(Code(data[0]), int.from_bytes(data[1:3]), self._epoch)
+                return
+            self._checks += 1
+        # Otherwise a repeat of the last piece draws a More, and so the whole order again.
+        if self._checks == _CHECKS_OF_ONE_SEAL:
+            self._try_again(now)
+
+    def _try_again(self, now: float) -> None:
+        if self._seals < _SEALS_UNDER_ONE_KEY * len(self.contact.keys):
+            self._progress_at = now
+            self._seal()
+            self._go_to(0, now, asked_for=False)
+        elif self._refusals == self._seals:
+            self.outcome = Failure.WRONG_NODE_KEY
+        else:
+            self.outcome = Failure.UNCONFIRMED
+
+    def _seal(self) -> None:
+        self._sealed = SealedOrder(self.contact.keys[0], self._order)
+        self._seals += 1
+        self._index = self._furthest = self._tries = self._checks = 0
+        self._complete = False
+
+    def _go_to(self, index: int, now: float, *, asked_for: bool) -> None:
+        self._index, self._tries = index, 0
+        self.due, self.asked_for = now, asked_for

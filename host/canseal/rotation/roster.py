@@ -1,0 +1,129 @@
+"""Who is in which group and how to reach them, by the network file and the node keys file."""
+
+import shlex
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from canseal.common.text import named, quoted
+from canseal.engine import orders
+from canseal.errors import CanSealError
+from canseal.model import key_file, node_keys
+from canseal.model.key_file import KeyFile
+from canseal.model.node_keys import NodeKeys
+from canseal.network.model import Group, Network, Node
+from canseal.rotation.conversation import Contact
+
+# A second run should be refused, and not wait for its turn to replace the same key again.
+LOCK_SECONDS = 2
+
+
+def read_key_file(group: Group) -> KeyFile:
+    file = key_file.read(group.key_file)
+    key_file.key_in(file, [group.cipher.name])
+    return file
+
+
+class Roster:
+    """`revoked` has those nodes too that this run is about to revoke."""
+
+    def __init__(self, network: Network, records: NodeKeys, without: Iterable[str] = ()) -> None:
+        self.network = network
+        self.records = records
+        self._nodes = {node.number: node for node in network.nodes}
+        self.without = sorted({number for name in without for number in self._numbers_of(name)})
+        self.revoked = records.revoked | {*self.without}
+
+    def name(self, number: int) -> str:
+        node = self._nodes.get(number)
+        return (node or self.records.record(number)).name or f"node {number}"
+
+    def names(self, numbers: Iterable[int]) -> str:
+        return named([self.name(each) for each in sorted(numbers)], most=8)
+
+    def listed(self, group: Group) -> list[int]:
+        """The numbers that the network file puts in the group."""
+        return [node.number for node in self.network.members_of(group.key_file)]
+
+    def members(self, group: Group) -> list[int]:
+        return [number for number in self.listed(group) if number not in self.revoked]
+
+    def outsiders(self, group: Group, file: KeyFile) -> list[int]:
+        """Those that may hold one of the group's present keys, and are to get no further one."""
+        path = group.key_file.resolve()
+        recorded = {n for n, record in self.records.nodes.items() if path in record.groups}
+        # A board that was given the key from another copy of the files is in neither of these.
+        assumed = {*self.listed(group)} & (self.revoked - self.records.revoked)
+        return sorted((file.holders | recorded | assumed) - {*self.members(group)})
+
+    def share_a_member(self, one: Group, other: Group) -> bool:
+        return not {*self.members(one)}.isdisjoint(self.members(other))
+
+    def groups_of(self, number: int) -> list[Group]:
+        return self.network.groups_of(self._nodes[number].name)
+
+    def why_unreachable(self, number: int) -> str | None:
+        """It completes a sentence that begins with the name of this node of the network."""
+        if not self._nodes[number].rotation:
+            return "has `rotation = false`"
+        if not self.records.record(number).candidates:
+            return f"has no node key in {self.records.path.name}"
+        if not self._channels_of(self._nodes[number]):
+            return "has no stream with a control channel"
+        return None
+
+    def contacts(self, numbers: Iterable[int]) -> dict[int, Contact]:
+        """A node is tried first on the channel that disturbs the fewest others."""
+        channels = {node.number: self._channels_of(node) for node in self.network.nodes}
+        listeners = Counter(channel for each in channels.values() for channel in each)
+        contacts = {}
+        for number in numbers:
+            keys = list(self.records.record(number).candidates)
+            for key in keys:
+                orders.prepare(key.cipher)
+            quietest = sorted(channels[number], key=listeners.__getitem__)
+            contacts[number] = Contact(number, keys, quietest)
+        return contacts
+
+    def revoke(self, holdings: Iterable[tuple[Group, Collection[int]]]) -> None:
+        """`holdings` has the outsiders of each group, which stay on record until it is rotated."""
+        newly = self.revoked - self.records.revoked
+        if not newly:
+            return
+        records = self.records
+        for group, outsiders in holdings:
+            for record in map(records.record, newly.intersection(outsiders)):
+                groups = tuple(dict.fromkeys([*record.groups, group.key_file.resolve()]))
+                records = records.having(replace(record, groups=groups))
+        self.records = node_keys.revoke(records, {each: self.name(each) for each in newly})
+
+    def forget(self, key_path: Path, numbers: Iterable[int]) -> None:
+        self.records = node_keys.forget_group(self.records, key_path, numbers)
+
+    def command_for(self, group: Group) -> str:
+        without = [word for each in self.without for word in ("--without", self._word_for(each))]
+        return f"`canseal rotate {shlex.join(['--key-file', self.spelling(group), *without])}`"
+
+    def spelling(self, group: Group) -> str:
+        """Of the key file, as the network file has it."""
+        folder, path = self.network.path.parent, group.key_file
+        return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
+
+    def _word_for(self, number: int) -> str:
+        return (self._nodes.get(number) or self.records.record(number)).name or str(number)
+
+    def _channels_of(self, node: Node) -> list[int]:
+        specs = (stream.spec for stream in self.network.streams_of(node.name))
+        channels = (spec.control_channel for spec in specs if spec.suits_node)
+        return [each for each in dict.fromkeys(channels) if each is not None]
+
+    def _numbers_of(self, name: str) -> list[int]:
+        """A stolen node may have been deleted from the network file, or renumbered there."""
+        gone = [each for each in self.records.nodes.values() if each.number not in self._nodes]
+        known = [(each.name, each.number) for each in self.network.nodes]
+        known += [(each.name or str(each.number), each.number) for each in gone]
+        if numbers := [number for each, number in known if each == name]:
+            return numbers
+        names = named([quoted(each) for each in dict(known)], most=20)
+        raise CanSealError(f"the network has no node {quoted(name)}; it has {names}")
