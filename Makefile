@@ -11,6 +11,7 @@
 # make bench-decode  time `canseal decode` on 1 and 10 million frames
 # make soak          seven kinds of node, 10 million frames and 100,000 power cuts each, and slow loops, on a hostile bus
 # make fuzz          libFuzzer on the library's parsers
+# make model         check the model of the key rotation with spin, at wider bounds than `make test`
 # make vectors DIR=  check every record of a folder of known-answer files
 
 .DEFAULT_GOAL := help
@@ -19,7 +20,7 @@ JOBS ?= $(shell nproc 2>/dev/null || echo 2)
 STAMP := $(shell date +%Y%m%d-%H%M%S)
 BENCH := .venv/bin/canseal bench --sim
 
-include mk/setup.mk mk/native.mk mk/lint.mk mk/soak.mk mk/fuzz.mk mk/portability.mk
+include mk/setup.mk mk/native.mk mk/lint.mk mk/soak.mk mk/fuzz.mk mk/model.mk mk/portability.mk
 
 .PHONY: help demo check test sweeps study figures costs node-sizes bench-decode vectors clean
 help:
@@ -39,7 +40,7 @@ check: test-setup
 
 # The C++ tests need only Debian's packages, so they run while pip installs the rest.
 test: test-packages
-	$(MAKE) -j$$(($(JOBS) + 1)) --output-sync $(TEST_TOOLS) native fuzz-quick soak-quick lint-quick
+	$(MAKE) -j$$(($(JOBS) + 1)) --output-sync $(TEST_TOOLS) native fuzz-quick soak-quick model-quick lint-quick
 	$(MAKE) -j$$(($(JOBS) + 1)) python-tests tidy-when-idle
 
 .PHONY: python-tests tidy-when-idle
