@@ -7,8 +7,8 @@
 #include "CanSeal.h"
 #include "canseal/base/fd_frame.h"
 
-// Each shared library holds one cipher. BRIDGE_SECOC gives it SecOC's frames in place of CanSeal's,
-// and BRIDGE_WHOLE adds detached seals and CAN FD.
+// Each shared library holds one cipher, but for a fleet's. BRIDGE_SECOC gives it SecOC's frames in
+// place of CanSeal's, and BRIDGE_WHOLE adds detached seals and CAN FD.
 #ifndef BRIDGE_CIPHER
 #define BRIDGE_CIPHER AsconAead128
 #endif
@@ -21,12 +21,29 @@
 
 namespace bridge {
 
-#ifdef BRIDGE_SECOC
-using Cipher = canseal::SecOc<canseal::BRIDGE_CIPHER>;
+// An algorithm with the layouts that it is compiled for, as library.Build names them. The Python
+// side asks for consent, where a real stream is protected.
+template <class Algorithm>
+struct CompactBuild {
+  using Cipher = canseal::LongTags<canseal::AcceptWeakTag<Algorithm> >;
+};
+
+template <class Algorithm>
+struct WholeBuild : CompactBuild<Algorithm> {};
+
+template <class Algorithm>
+struct SecOcBuild {
+  using Cipher = canseal::SecOc<Algorithm>;
+};
+
+#if defined(BRIDGE_SECOC)
+using Build = SecOcBuild<canseal::BRIDGE_CIPHER>;
+#elif defined(BRIDGE_WHOLE)
+using Build = WholeBuild<canseal::BRIDGE_CIPHER>;
 #else
-// The Python side asks for consent, where a real stream is protected.
-using Cipher = canseal::LongTags<canseal::AcceptWeakTag<canseal::BRIDGE_CIPHER> >;
+using Build = CompactBuild<canseal::BRIDGE_CIPHER>;
 #endif
+using Cipher = Build::Cipher;
 
 struct ScopedKey : canseal::Key<Cipher> {
   explicit ScopedKey(const uint8_t* bytes) {
@@ -59,11 +76,19 @@ struct Spec {
     return canseal::SecOcPduSpec({id, extended}, dataId, length, bits);
   }
 
+  canseal::SecOcSpec profile1() const {
+    return canseal::SecOcSpec({id, extended}, dataId, length, freshnessBits);
+  }
+
+  canseal::StreamSpec compact() const {
+    return canseal::StreamSpec({id, extended}, length, static_cast<canseal::Mode>(mode), tagBytes);
+  }
+
   canseal::Sealer<Cipher>::Spec stream() const {
 #ifdef BRIDGE_SECOC
-    return canseal::SecOcSpec({id, extended}, dataId, length, freshnessBits);
+    return profile1();
 #else
-    return canseal::StreamSpec({id, extended}, length, static_cast<canseal::Mode>(mode), tagBytes);
+    return compact();
 #endif
   }
 };

@@ -74,7 +74,8 @@ BRIDGE_EXPORT void nodeFree(void* handle) {
 // The other calls name an end by how many were added before it.
 BRIDGE_EXPORT void nodeAdd(void* handle, const bridge::Spec* spec, bridge::Role role) {
   Host& host = hostOf(handle);
-  host.ends.push_back(newEnd(host.node, *spec, role));
+  host.ends.push_back(newEnd(bridge::Build(),
+                             bridge::Place<bridge::MemoryNode>{host.node, host.node, *spec, role}));
 }
 
 BRIDGE_EXPORT Status nodeBegin(void* handle, bool listenOnly) {

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "memory_node.h"
-
-#ifdef BRIDGE_WHOLE
 #include "whole_layouts.h"
-#endif
 
 namespace bridge {
 
@@ -28,12 +25,21 @@ class End {
   virtual uint32_t failed() const { return 0; }
 };
 
+// `group` is the node itself, or a further group of it.
+template <class Group>
+struct Place {
+  MemoryNode& node;
+  Group& group;
+  const Spec& spec;
+  Role role;
+};
+
 template <class Layout>
 class Sending final : public End {
  public:
-  template <class Settings>
-  Sending(MemoryNode& node, const Spec& spec, const Settings& settings)
-      : node_(node), outbox_(node, settings, spec.channel) {}
+  template <class Group, class Settings>
+  Sending(const Place<Group>& at, const Settings& settings)
+      : node_(at.node), outbox_(at.group, settings, at.spec.channel) {}
 
   Status send(const uint8_t* payload, size_t length) override {
     return node_.send(outbox_, payload, length);
@@ -47,9 +53,9 @@ class Sending final : public End {
 template <class Layout>
 class Incoming : public End {
  public:
-  template <class Settings>
-  Incoming(MemoryNode& node, const Spec& spec, const Settings& settings)
-      : node_(node), length_(spec.length), inbox_(node, settings, spec.channel) {}
+  template <class Group, class Settings>
+  Incoming(const Place<Group>& at, const Settings& settings)
+      : node_(at.node), length_(at.spec.length), inbox_(at.group, settings, at.spec.channel) {}
 
   bool synced() const final { return inbox_.synced(); }
   canseal::Diagnosis diagnose(uint32_t silenceMillis) final {
@@ -62,14 +68,15 @@ class Incoming : public End {
   canseal::Inbox<Layout> inbox_;
 };
 
-class ReceivingCompact final : public Incoming<Cipher> {
+template <class Layout>
+class ReceivingCompact final : public Incoming<Layout> {
  public:
-  using Incoming::Incoming;
+  using Incoming<Layout>::Incoming;
 
   bool receive(uint8_t* payload) override {
     canseal::Message message;
-    const bool received = node_.receive(inbox_, message);
-    memcpy(payload, message.data, length_);
+    const bool received = this->node_.receive(this->inbox_, message);
+    memcpy(payload, message.data, this->length_);
     return received;
   }
 };
@@ -84,16 +91,6 @@ class Receiving final : public Incoming<Layout> {
   }
 };
 
-template <class Layout, class Settings>
-End* newWholeEnd(MemoryNode& node, const Spec& spec, const Settings& settings, Role role) {
-  if (role == Role::Sends) {
-    return new Sending<Layout>(node, spec, settings);
-  }
-  return new Receiving<Layout>(node, spec, settings);
-}
-
-#ifdef BRIDGE_WHOLE
-
 template <class Layout>
 class Watching final : public Incoming<canseal::Watched<Layout>> {
  public:
@@ -107,38 +104,50 @@ class Watching final : public Incoming<canseal::Watched<Layout>> {
   uint32_t failed() const override { return this->inbox_.failed(); }
 };
 
-template <class Layout>
-End* newDetachedEnd(MemoryNode& node, const Spec& spec, Role role) {
-  if (role == Role::Watches) {
-    return new Watching<Layout>(node, spec, detachedSpec(spec));
+template <class Layout, template <class> class Receiver = Receiving, class Group, class Settings>
+End* newEndOf(const Place<Group>& at, const Settings& settings) {
+  if (at.role == Role::Sends) {
+    return new Sending<Layout>(at, settings);
   }
-  return newWholeEnd<Layout>(node, spec, detachedSpec(spec), role);
+  return new Receiver<Layout>(at, settings);
 }
 
-#endif
+template <class Layout, class Group>
+End* newDetachedEnd(const Place<Group>& at) {
+  if (at.role == Role::Watches) {
+    return new Watching<Layout>(at, detachedSpec(at.spec));
+  }
+  return newEndOf<Layout>(at, detachedSpec(at.spec));
+}
 
-inline End* newEnd(MemoryNode& node, const Spec& spec, Role role) {
-#ifdef BRIDGE_SECOC
-  if (spec.fd) {
-    return newWholeEnd<canseal::FdSecOcPdu<Cipher>>(node, spec, spec.pdu(), role);
+template <class Algorithm, class Group>
+End* newEnd(CompactBuild<Algorithm> /*build*/, const Place<Group>& at) {
+  using Named = typename CompactBuild<Algorithm>::Cipher;
+  return newEndOf<Named, ReceivingCompact>(at, at.spec.compact());
+}
+
+template <class Algorithm, class Group>
+End* newEnd(WholeBuild<Algorithm> /*build*/, const Place<Group>& at) {
+  using Named = typename WholeBuild<Algorithm>::Cipher;
+  if (hasSeal(at.spec)) {
+    return at.spec.fd ? newDetachedEnd<FdDetached<Named>>(at) : newDetachedEnd<Detached<Named>>(at);
   }
-  if (spec.sentFreshnessBits != 8 || spec.macBits != 24) {
-    return newWholeEnd<canseal::SecOcPdu<Cipher>>(node, spec, spec.pdu(), role);
+  if (at.spec.fd) {
+    return newEndOf<FdInline<Named>>(at, inlineSpec(at.spec));
   }
-#endif
-#ifdef BRIDGE_WHOLE
-  if (hasSeal(spec)) {
-    return spec.fd ? newDetachedEnd<FdDetached>(node, spec, role)
-                   : newDetachedEnd<Detached>(node, spec, role);
+  return newEnd(CompactBuild<Algorithm>(), at);
+}
+
+template <class Algorithm, class Group>
+End* newEnd(SecOcBuild<Algorithm> /*build*/, const Place<Group>& at) {
+  using Named = typename SecOcBuild<Algorithm>::Cipher;
+  if (at.spec.fd) {
+    return newEndOf<canseal::FdSecOcPdu<Named>>(at, at.spec.pdu());
   }
-  if (spec.fd) {
-    return newWholeEnd<FdInline>(node, spec, inlineSpec(spec), role);
+  if (at.spec.sentFreshnessBits != 8 || at.spec.macBits != 24) {
+    return newEndOf<canseal::SecOcPdu<Named>>(at, at.spec.pdu());
   }
-#endif
-  if (role == Role::Sends) {
-    return new Sending<Cipher>(node, spec, spec.stream());
-  }
-  return new ReceivingCompact(node, spec, spec.stream());
+  return newEndOf<Named, ReceivingCompact>(at, at.spec.profile1());
 }
 
 }  // namespace bridge

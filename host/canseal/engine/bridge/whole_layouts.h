@@ -5,9 +5,12 @@
 
 namespace bridge {
 
-using Detached = canseal::Detached<Cipher, 64>;
-using FdDetached = canseal::FdDetached<Cipher, 64>;
-using FdInline = canseal::FdInline<Cipher, 59>;
+template <class Named>
+using Detached = canseal::Detached<Named, 64>;
+template <class Named>
+using FdDetached = canseal::FdDetached<Named, 64>;
+template <class Named>
+using FdInline = canseal::FdInline<Named, 59>;
 
 inline bool hasSeal(const Spec& spec) {
   return spec.sealId != Spec::kNoSeal;

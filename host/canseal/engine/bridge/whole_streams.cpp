@@ -60,12 +60,15 @@ AnyOpener& openerOf(void* handle) {
 
 AnyOpener* newOpener(const uint8_t* key, const bridge::Spec& spec) {
   if (!hasSeal(spec)) {
-    return new KeyedOpener<bridge::FdInline, canseal::FdFrame>(key, spec, inlineSpec(spec));
+    return new KeyedOpener<bridge::FdInline<bridge::Cipher>, canseal::FdFrame>(key, spec,
+                                                                               inlineSpec(spec));
   }
   if (spec.fd) {
-    return new KeyedOpener<bridge::FdDetached, canseal::FdFrame>(key, spec, detachedSpec(spec));
+    return new KeyedOpener<bridge::FdDetached<bridge::Cipher>, canseal::FdFrame>(
+        key, spec, detachedSpec(spec));
   }
-  return new KeyedOpener<bridge::Detached, canseal::Frame>(key, spec, detachedSpec(spec));
+  return new KeyedOpener<bridge::Detached<bridge::Cipher>, canseal::Frame>(key, spec,
+                                                                           detachedSpec(spec));
 }
 
 }  // namespace
@@ -74,15 +77,15 @@ BRIDGE_EXPORT Status seal(const uint8_t* keyBytes, const bridge::Spec* spec, uin
                           const uint8_t* payload, bridge::Frame* frames) {
   const ScopedKey key(keyBytes);
   if (!hasSeal(*spec)) {
-    return sealAs<bridge::FdInline, canseal::FdFrame>(key, inlineSpec(*spec), counter, payload,
-                                                      spec->length, frames);
+    return sealAs<bridge::FdInline<bridge::Cipher>, canseal::FdFrame>(
+        key, inlineSpec(*spec), counter, payload, spec->length, frames);
   }
   if (spec->fd) {
-    return sealAs<bridge::FdDetached, canseal::FdFrame>(key, detachedSpec(*spec), counter, payload,
-                                                        spec->length, frames);
+    return sealAs<bridge::FdDetached<bridge::Cipher>, canseal::FdFrame>(
+        key, detachedSpec(*spec), counter, payload, spec->length, frames);
   }
-  return sealAs<bridge::Detached, canseal::Frame>(key, detachedSpec(*spec), counter, payload,
-                                                  spec->length, frames);
+  return sealAs<bridge::Detached<bridge::Cipher>, canseal::Frame>(key, detachedSpec(*spec), counter,
+                                                                  payload, spec->length, frames);
 }
 
 BRIDGE_EXPORT void* openerNew(const uint8_t* key, const bridge::Spec* spec) {
