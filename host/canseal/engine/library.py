@@ -1,8 +1,8 @@
-"""Builds and loads a bridge for one cipher, and mirrors the structures of bridge/bridge.h."""
+"""Builds and loads the bridges, and mirrors the structures of bridge/bridge.h."""
 
 import ctypes
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from ctypes import c_bool, c_uint8, c_uint16, c_uint32
 from enum import Enum
 from functools import cache
@@ -18,7 +18,7 @@ from canseal.model.protocol import FD_FRAME_BYTES, MODES
 from canseal.model.spec import Spec
 
 _BRIDGES = Path(__file__).parent / "bridge"
-_FLAGS = ("-std=gnu++11", "-O2", "-fno-exceptions")
+_FLAGS = ("-std=gnu++11", "-fno-exceptions")
 _NO_CHANNEL = 0xFFFF
 _NO_SEAL = 0xFFFFFFFF
 
@@ -123,12 +123,28 @@ def check(status: int) -> None:
 
 
 def load(bridge: str, cipher: Cipher, build: Build, signatures: Signatures) -> ctypes.CDLL:
-    macros = f"#define BRIDGE_CIPHER {cipher.cpp_class}\n{build.value}"
+    name = f"{bridge}-{cipher.name}-{build.name.lower()}"
+    return load_unit(name, unit_of(bridge, cipher, build), [cipher], signatures)
+
+
+def unit_of(bridge: str, cipher: Cipher, build: Build) -> str:
+    return f'#define BRIDGE_CIPHER {cipher.cpp_class}\n{build.value}#include "{bridge}.cpp"\n'
+
+
+def load_unit(
+    name: str, unit: str, ciphers: Sequence[Cipher], signatures: Signatures, *, fast: bool = True
+) -> ctypes.CDLL:
+    """`unit` is C++ that includes bridges, and is linked with these ciphers.
+
+    One that need only keep up with a bus is not `fast`, and so compiles sooner.
+    """
+    linked = map(str, units(*ciphers))
+    subject = ", ".join(dict.fromkeys(cipher.name for cipher in ciphers)) or "the store"
     recipe = compiler.Recipe(
-        name=f"{bridge}-{cipher.name}-{build.name.lower()}",
-        title=f"the host's build of {cipher.name}",
-        unit=f'{macros}#include "{bridge}.cpp"\n',
-        arguments=(*_FLAGS, f"-I{_BRIDGES}", f"-I{_sources()}", *map(str, units(cipher))),
+        name=name,
+        title=f"the host's build of {subject}",
+        unit=unit,
+        arguments=(*_FLAGS, "-O2" if fast else "-Og", f"-I{_BRIDGES}", f"-I{_sources()}", *linked),
         folders=(_BRIDGES, _sources()),
         library=True,
     )
@@ -140,8 +156,8 @@ def load(bridge: str, cipher: Cipher, build: Build, signatures: Signatures) -> c
         raise CanSealError(
             f"cannot load {path}: {cause}; delete it to have it built again"
         ) from error
-    for name, (result, *arguments) in signatures.items():
-        function = getattr(library, name)
+    for symbol, (result, *arguments) in signatures.items():
+        function = getattr(library, symbol)
         function.restype, function.argtypes = result, arguments
     return library
 
@@ -150,10 +166,10 @@ def _sources() -> Path:
     return project_root() / "src"
 
 
-def units(cipher: Cipher) -> list[Path]:
-    """The library's own, those of the cipher's family, and of the families that it builds on."""
+def units(*ciphers: Cipher) -> list[Path]:
+    """The library's own, those of the ciphers' families, and of those that these build on."""
     root = _sources() / "canseal"
-    folders = [root / "cipher" / cipher.family]
+    folders = list(dict.fromkeys(root / "cipher" / cipher.family for cipher in ciphers))
     for folder in folders:
         for header in sorted(folder.glob("*.h")):
             names = re.findall(r'include "\.\./([\w-]+)/', header.read_text(encoding="utf-8"))

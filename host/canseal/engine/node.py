@@ -1,11 +1,12 @@
 """canseal::BasicNode, with its store in memory and its frames in the caller's hands."""
 
 import ctypes
+import itertools
 import re
 import weakref
 from collections.abc import Callable, Collection, Sequence
 from ctypes import POINTER, c_bool, c_char_p, c_size_t, c_uint8, c_uint16, c_uint32, c_void_p
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from canseal.engine import library
@@ -17,14 +18,15 @@ from canseal.model.key_use import check_node_streams
 from canseal.model.protocol import FD_FRAME_BYTES, WHOLE_MESSAGE_BYTES
 from canseal.model.spec import Key, Spec
 
+ANOTHER_KEY = "another-key"
 SECOND_SENDER = "second-sender"
 
 _SENDS, _RECEIVES, _WATCHES = range(3)  # as bridge/node_ends.h has them
 
-_SIGNATURES: library.Signatures = {
+SIGNATURES: library.Signatures = {
     "storeBytes": (c_uint16,),
     "provision": (c_uint8, c_char_p, c_char_p, c_uint8, c_uint32),
-    "nodeNew": (c_void_p, c_char_p, c_uint8),
+    "nodeNew": (c_void_p, c_char_p, c_uint16, c_uint8),
     "nodeFree": (None, c_void_p),
     "nodeAdd": (None, c_void_p, POINTER(CSpec), c_uint8),
     "nodeBegin": (c_uint8, c_void_p, c_bool),
@@ -62,7 +64,7 @@ class WatchCounts(NamedTuple):
 
 @cache
 def _bridge(cipher: Cipher, build: Build) -> ctypes.CDLL:
-    return library.load("node", cipher, build, _SIGNATURES)
+    return library.load("node", cipher, build, SIGNATURES)
 
 
 @cache
@@ -98,11 +100,32 @@ def new_store(key: Key, number: int, first_epoch: int = 1, streams: Collection[S
     return store.raw
 
 
-class Node:
-    """A node that has begun. It is for one thread at a time.
+class Streams(NamedTuple):
+    """A node's streams under one key.
 
-    The owner saves `store` durably before it lets any frame from take_frames() out. `watched`
-    are those of `receives` whose bodies are passed on unverified, until enforce().
+    `watched` are those of `receives` whose bodies are passed on unverified, until enforce().
+    """
+
+    cipher: Cipher
+    sends: Sequence[Spec] = ()
+    receives: Sequence[Spec] = ()
+    watched: Collection[Spec] = ()
+
+    @property
+    def specs(self) -> tuple[Spec, ...]:
+        return (*self.sends, *self.receives)
+
+    def check(self) -> None:
+        check_node_streams(self.cipher, self.specs)
+        for spec in self.watched:
+            if not spec.can_be_watched:
+                raise CanSealError(f"{spec} cannot be watched")
+
+
+class Node:
+    """A node with one key that has begun. It is for one thread at a time.
+
+    The owner saves `store` durably before it lets any frame from take_frames() out.
     """
 
     def __init__(
@@ -115,25 +138,32 @@ class Node:
         listen_only: bool = False,
         watched: Collection[Spec] = (),
     ) -> None:
-        streams = (*sends, *receives)
-        check_node_streams(cipher, streams)
-        for spec in watched:
-            if not spec.can_be_watched:
-                raise CanSealError(f"{spec} cannot be watched")
-        self._bridge = bridge = _bridge(cipher, Build.for_streams(streams))
+        streams = Streams(cipher, sends, receives, watched)
+        streams.check()
+        bridge = _bridge(cipher, Build.for_streams(streams.specs))
         if len(store) != bridge.storeBytes():
             raise CanSealError(f"a store has {bridge.storeBytes()} bytes, not {len(store)}")
+        self._create(bridge, store, control_prefix)
+        self._add(streams, partial(bridge.nodeAdd, self._handle))
+        library.check(bridge.nodeBegin(self._handle, listen_only))
+
+    def _create(self, bridge: ctypes.CDLL, store: bytes, control_prefix: int) -> None:
+        self._bridge = bridge
         self._store = ctypes.create_string_buffer(store, len(store))
-        self._handle = bridge.nodeNew(self._store, control_prefix)
+        self._handle = bridge.nodeNew(self._store, len(store), control_prefix)
         # Not at exit, when another thread may still be polling.
         weakref.finalize(self, bridge.nodeFree, self._handle).atexit = False
-        self._outboxes = {spec: index for index, spec in enumerate(sends)}
-        self._inboxes = {spec: index for index, spec in enumerate(receives, len(sends))}
-        for spec in sends:
-            bridge.nodeAdd(self._handle, CSpec.of(spec), _SENDS)
-        for spec in receives:
-            bridge.nodeAdd(self._handle, CSpec.of(spec), _WATCHES if spec in watched else _RECEIVES)
-        library.check(bridge.nodeBegin(self._handle, listen_only))
+        self._outboxes: dict[Spec, int] = {}
+        self._inboxes: dict[Spec, int] = {}
+        self._places = itertools.count()
+
+    def _add(self, streams: Streams, add_end: Callable[[CSpec, int], None]) -> None:
+        for spec in streams.sends:
+            self._outboxes[spec] = next(self._places)
+            add_end(CSpec.of(spec), _SENDS)
+        for spec in streams.receives:
+            self._inboxes[spec] = next(self._places)
+            add_end(CSpec.of(spec), _WATCHES if spec in streams.watched else _RECEIVES)
 
     @property
     def store(self) -> bytes:

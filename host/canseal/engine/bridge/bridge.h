@@ -5,18 +5,13 @@
 #include <string.h>
 
 #include "CanSeal.h"
+#include "bridge_export.h"
 #include "canseal/base/fd_frame.h"
 
 // Each shared library holds one cipher, but for a fleet's. BRIDGE_SECOC gives it SecOC's frames in
 // place of CanSeal's, and BRIDGE_WHOLE adds detached seals and CAN FD.
 #ifndef BRIDGE_CIPHER
 #define BRIDGE_CIPHER AsconAead128
-#endif
-
-#ifdef _WIN32
-#define BRIDGE_EXPORT extern "C" __declspec(dllexport)
-#else
-#define BRIDGE_EXPORT extern "C" __attribute__((visibility("default")))
 #endif
 
 namespace bridge {

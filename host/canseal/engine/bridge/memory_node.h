@@ -1,10 +1,10 @@
 // BasicNode on ports in memory.
 #pragma once
 
-#include <chrono>
 #include <deque>
 
 #include "bridge.h"
+#include "memory_store.h"
 
 namespace bridge {
 
@@ -12,7 +12,7 @@ using canseal::Status;
 
 // Takes every frame at once. It has no filters: the node passes over what is not its own.
 struct MemoryCan {
-#if defined(BRIDGE_WHOLE) || defined(BRIDGE_SECOC)
+#if defined(BRIDGE_WHOLE) || defined(BRIDGE_SECOC) || defined(BRIDGE_FD_FRAMES)
   using FrameType = canseal::FdFrame;
   using Carried = canseal::FdFrame;
   static constexpr bool kHasFd = true;
@@ -46,22 +46,10 @@ struct MemoryCan {
   bool hasIncoming = false;
 };
 
-struct MemoryEeprom {
-  uint16_t size() const { return canseal::kStoreBytes; }
-  bool ready() { return true; }
-  uint8_t read(uint16_t address) { return bytes[address]; }
-  void startWrite(uint16_t address, uint8_t value) { bytes[address] = value; }
-
-  uint8_t* bytes;
-};
-
-struct SteadyClock {
-  uint32_t millis() const {
-    const auto now = std::chrono::steady_clock::now().time_since_epoch();
-    return static_cast<uint32_t>(now / std::chrono::milliseconds(1));
-  }
-};
-
+#ifdef BRIDGE_FLEET
+using MemoryNode = canseal::BasicNode<canseal::Fleet<Cipher>, MemoryCan, MemoryEeprom, SteadyClock>;
+#else
 using MemoryNode = canseal::BasicNode<Cipher, MemoryCan, MemoryEeprom, SteadyClock>;
+#endif
 
 }  // namespace bridge

@@ -1,50 +1,10 @@
 // The library's node, for node.py, which moves the frames and saves the store.
-#include "node_ends.h"
-
-namespace {
+#include "host.h"
 
 using bridge::Cipher;
-using bridge::MemoryEeprom;
-using bridge::SteadyClock;
+using bridge::Host;
+using bridge::hostOf;
 using canseal::Status;
-
-struct Host {
-  explicit Host(uint8_t* store) : node(can, {store}, {}, 0) {}
-  ~Host() {
-    for (const bridge::End* end : ends) {
-      delete end;
-    }
-  }
-
-  // Polls until nothing more comes or goes. No poll takes more than one frame.
-  Status settle() {
-    constexpr int kMostPolls = 16;
-    Status status = Status::Ok;
-    bool busy = true;
-    for (int polls = 0; polls < kMostPolls && busy && status == Status::Ok; ++polls) {
-      const size_t sent = can.outgoing.size();
-      busy = can.hasIncoming;
-      status = node.poll();
-      if (status == Status::SecondSender) {  // it concerns one inbox, and the node runs on
-        sawSecondSender = true;
-        status = Status::Ok;
-      }
-      busy = busy || can.outgoing.size() != sent;
-    }
-    return status;
-  }
-
-  bridge::MemoryCan can;
-  bridge::MemoryNode node;
-  std::deque<bridge::End*> ends;
-  bool sawSecondSender = false;
-};
-
-Host& hostOf(void* handle) {
-  return *static_cast<Host*>(handle);
-}
-
-}  // namespace
 
 BRIDGE_EXPORT uint16_t storeBytes() {
   return canseal::kStoreBytes;
@@ -52,15 +12,16 @@ BRIDGE_EXPORT uint16_t storeBytes() {
 
 BRIDGE_EXPORT Status provision(uint8_t* store, const uint8_t* key, uint8_t number,
                                uint32_t leastEpoch) {
-  canseal::store::Memory<MemoryEeprom, SteadyClock> memory({store}, {}, 0);
+  canseal::store::Memory<bridge::MemoryEeprom, bridge::SteadyClock> memory(
+      {store, canseal::kStoreBytes, nullptr}, {}, 0);
   return canseal::store::provision(
       memory, {canseal::store::Origin::Provisioned, number, canseal::CipherId<Cipher>::kValue, key,
                Cipher::kKeyBytes, leastEpoch, false});
 }
 
 // `store` outlives the node.
-BRIDGE_EXPORT void* nodeNew(uint8_t* store, uint8_t controlPrefix) {
-  Host* const host = new Host(store);
+BRIDGE_EXPORT void* nodeNew(uint8_t* store, uint16_t storeBytes, uint8_t controlPrefix) {
+  Host* const host = new Host(store, storeBytes);
   host->node.setControlPrefix(controlPrefix);
   return host;
 }
@@ -74,8 +35,7 @@ BRIDGE_EXPORT void nodeFree(void* handle) {
 // The other calls name an end by how many were added before it.
 BRIDGE_EXPORT void nodeAdd(void* handle, const bridge::Spec* spec, bridge::Role role) {
   Host& host = hostOf(handle);
-  host.ends.push_back(newEnd(bridge::Build(),
-                             bridge::Place<bridge::MemoryNode>{host.node, host.node, *spec, role}));
+  host.add(bridge::Build(), host.node, *spec, role);
 }
 
 BRIDGE_EXPORT Status nodeBegin(void* handle, bool listenOnly) {
