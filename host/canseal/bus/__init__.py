@@ -2,7 +2,7 @@
 
 from canseal.bus.membership import Membership
 from canseal.bus.messages import UnsecuredMessage, UnverifiedMessage, VerifiedMessage
-from canseal.bus.new_state import create_state
+from canseal.bus.new_state import create_state, update_state
 from canseal.bus.secoc import RejectedFrameError, SecOcReceiver, SecOcStream
 from canseal.bus.secure_bus import SecureBus
 from canseal.bus.simulated import SimulatedBus
@@ -23,4 +23,5 @@ __all__ = [
     "VerifiedMessage",
     "WatchCounts",
     "create_state",
+    "update_state",
 ]

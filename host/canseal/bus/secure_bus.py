@@ -13,7 +13,8 @@ import can
 from can.typechecking import CanFilters
 
 from canseal.bus import inner_bus
-from canseal.bus.keys import key_for, log
+from canseal.bus.keyring import UPDATE, Keyring, ciphers_of
+from canseal.bus.keys import log
 from canseal.bus.mailbox import Mailbox
 from canseal.bus.membership import Membership
 from canseal.bus.messages import UnsecuredMessage
@@ -22,7 +23,6 @@ from canseal.bus.station import Station
 from canseal.common.text import named
 from canseal.engine.node import Diagnosis, WatchCounts
 from canseal.errors import CanSealError
-from canseal.model import key_file
 from canseal.model.identifiers import id_bits, id_fits, id_text
 from canseal.model.spec import Spec
 
@@ -43,7 +43,7 @@ class BusError(CanSealError, can.CanOperationError):
 
 
 class SecureBus(can.BusABC):
-    """Seals what is sent and verifies what is received. A thread asks, answers and syncs.
+    """Seals what is sent and verifies what is received. A thread does the rest, orders too.
 
     Once made, it is the only reader of `bus`, and shuts it down with itself. `state` is a file from
     create_state(). Frames of no stream are dropped, or marked as UnsecuredMessage. `assume_fd` is
@@ -66,10 +66,11 @@ class SecureBus(can.BusABC):
             raise CanSealError(f"unsecured is 'drop' or 'mark', not {unsecured!r}")
         if not (member.sends or member.receives):
             raise CanSealError("a node needs a stream to send or to receive")
-        key = key_for(key_file.read(Path(member.key_file)), member.ciphers)
+        ciphers = ciphers_of(member)
         if not (accept_weak_tag or member.accept_weak_tag):
-            key.cipher.check_strength("pass accept_weak_tag=True")
-        member.check(key.cipher)
+            for cipher in ciphers:
+                cipher.check_strength("pass accept_weak_tag=True")
+        member.check(ciphers[0])
         if not assume_fd:
             inner_bus.check_fd(bus, member)
         self._can_protocol = bus.protocol
@@ -78,12 +79,15 @@ class SecureBus(can.BusABC):
         self._turn = threading.Lock()  # for the station, and so that frames leave in sealing order
         self._mailbox = Mailbox()
         self._process = os.getpid()
+        self._suspected: set[str] = set()
 
         with ExitStack() as held:
             held.enter_context(inner_bus.sole_reader_of(bus))
-            file = held.enter_context(open_state(Path(state), key, member.number))
+            file = held.enter_context(open_state(Path(state), member.number))
+            self._keyring = Keyring(member, ciphers, file)
+            node = self._keyring.new_node(listen_only)
             self._station = Station(
-                bus, member, file, self._mailbox, marks=unsecured == "mark", listen_only=listen_only
+                bus, member, node, file, self._mailbox, marks=unsecured == "mark"
             )
             inner_bus.widen_filters(bus, member)
             self._station.transmit(lambda: _SEND_SECONDS)
@@ -181,6 +185,10 @@ class SecureBus(can.BusABC):
             self._station.node.poll()  # or a short silence would be blamed on the thread's pace
             return self._station.node.diagnose(spec, round(silence * 1000))
 
+    def generations(self) -> dict[str, int]:
+        """By each key file's name, the generation of the key that the node seals with."""
+        return self._keyring.generations()
+
     def drops(self) -> dict[str, int]:
         """How often each reason to drop a frame has come up. The library's wrap at 65,536."""
         with self._turn:
@@ -191,7 +199,8 @@ class SecureBus(can.BusABC):
             return
         super().shutdown()
         self._mailbox.stop("it was shut down")
-        self._thread.join(_STOP_SECONDS)
+        if self._thread is not threading.current_thread():  # which may hold the last reference
+            self._thread.join(_STOP_SECONDS)
         with self._turn:
             self._held.close()
         self._bus.shutdown()
@@ -238,12 +247,27 @@ class SecureBus(can.BusABC):
                     self._station.take(message)
                     self._station.transmit(lambda: _BACKGROUND_SEND_SECONDS)
                     locked_out = self._station.newly_locked_out()
+                    suspects = self._station.lookout.suspects()
                 # Outside the lock, since a handler may call this bus.
                 for stream, diagnosis in locked_out.items():
                     log.warning("%s, stream %r: %s", self.channel_info, stream, diagnosis)
+                if suspects:
+                    self._look_into(suspects)
         # Whatever a driver raises must reach the application, at its next call.
         except Exception as error:
             self._mailbox.stop(str(error) or type(error).__name__)
+
+    def _look_into(self, streams: list[str]) -> None:
+        """Only a key file can prove that the node was left out, and so stop it."""
+        self._keyring.check_keys()
+        for stream in streams:
+            if stream not in self._suspected:
+                self._suspected.add(stream)
+                log.warning(
+                    "%s, stream %r: its other end has another key, or other settings. If the key "
+                    "was rotated without this node, %s",
+                    *(self.channel_info, stream, UPDATE),
+                )
 
     def _check_running(self) -> None:
         if os.getpid() != self._process:

@@ -1,24 +1,91 @@
-"""The file that stands for a PC node's EEPROM. No message quotes it, since it holds the key."""
+"""The file that stands for a PC node's EEPROM. No message quotes it, since it holds the keys."""
 
 import hashlib
 import hmac
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from canseal.common import private_files
+from canseal.engine import stores
+from canseal.engine.stores import Contents, GroupName
 from canseal.errors import CanSealError
+from canseal.model.ciphers import NO_CIPHER, catalogue
 from canseal.model.spec import Key
 
-FORMAT = 1
+FORMAT = 2
 
-_MAX_BYTES = 4096
-_WAY_OUT = "make a new key, or call create_state() for a new file, which names a safe epoch"
+_MAX_BYTES = 1 << 20
+_KEY_IN_FORMAT_1 = 8  # its place in the store
+_WAY_OUT = "make a new one with create_state(..., replace=True)"
+
+
+@dataclass(frozen=True)
+class PlainState:
+    """Format 1: one key, which no order can replace."""
+
+    number: int
+    key: Key
+    store: bytes = field(repr=False)
+
+    def contents(self) -> Contents:
+        return stores.read(self.store, ())
+
+    def fields(self) -> dict[str, Any]:
+        return {
+            "format": 1,
+            "node": self.number,
+            "key_check": self._check(b""),
+            "store": self.store.hex(),
+            "store_check": self._check(self.store),
+        }
+
+    def _check(self, data: bytes) -> str:
+        label = f"CanSeal state file, {self.key.cipher.name}:".encode()
+        return hmac.new(self.key.secret, label + data, hashlib.sha256).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class FleetState:
+    """Format 2. The node's own group is the first.
+
+    `sends` has the identifiers that it was provisioned to send on, each after its key file's name.
+    """
+
+    number: int
+    groups: tuple[GroupName, ...]
+    sends: tuple[str, ...]
+    first_epoch: int
+    store: bytes = field(repr=False)
+
+    def contents(self) -> Contents:
+        return stores.read(self.store, self.groups)
+
+    def fields(self) -> dict[str, Any]:
+        fields = {
+            "format": FORMAT,
+            "node": self.number,
+            "groups": [{"key_file": name, "cipher": cipher.name} for name, cipher in self.groups],
+            "sends": list(self.sends),
+            "first_epoch": self.first_epoch,
+            "store": self.store.hex(),
+        }
+        covered = json.dumps(fields, sort_keys=True, separators=(",", ":"))
+        return {**fields, "check": hashlib.sha256(covered.encode()).hexdigest()[:32]}
+
+
+State = PlainState | FleetState
+
+
+def content_of(state: State) -> bytes:
+    return json.dumps(state.fields(), indent=2).encode() + b"\n"
 
 
 @contextmanager
-def open_state(path: Path, key: Key, number: int) -> Iterator["StateFile"]:
+def open_state(path: Path, number: int) -> Iterator["StateFile"]:
     """No other node can open it until the block ends."""
     if not path.is_file():
         raise CanSealError(
@@ -26,59 +93,55 @@ def open_state(path: Path, key: Key, number: int) -> Iterator["StateFile"]:
             f"if it was lost, {_WAY_OUT}"
         )
     with private_files.locked(path, 0, "another SecureBus, in this process or another") as target:
-        yield StateFile(target, key, number)
+        yield StateFile(target, number)
 
 
 class StateFile:
-    """`store` is as it stands on the disk."""
+    """`state` is as it stands on the disk."""
 
-    def __init__(self, path: Path, key: Key, number: int) -> None:
-        self._path, self.key, self._number = path, key, number
-        self.store = self._read()
+    def __init__(self, path: Path, number: int) -> None:
+        self.path = path
+        self.state = read(path)
+        if self.state.number != number:
+            raise CanSealError(f"{path} is not the state file of node {number}")
 
     def save(self, store: bytes) -> None:
         """Returns once it is on the disk."""
-        if store != self.store:
-            if self._read() != self.store:
-                raise CanSealError(f"{self._path} was changed by something else: {_WAY_OUT}")
-            private_files.replace(self._path, content_of(self.key, self._number, store))
-            self.store = store
-
-    def _read(self) -> bytes:
-        path = self._path
-        if exposure := private_files.exposure(path):
-            raise CanSealError(exposure)
-        private_files.require_one_name(path)
-        with path.open("rb") as file:
-            content = file.read(_MAX_BYTES)
-        damaged = CanSealError(f"{path} is damaged, or is no state file: {_WAY_OUT}")
-        try:
-            fields = json.loads(content)
-            if fields["format"] > FORMAT:
-                raise CanSealError(f"{path} has a later format: update CanSeal")
-            store = bytes.fromhex(fields["store"])
-            if fields["node"] != self._number:
-                raise CanSealError(f"{path} is not the state file of node {self._number}")
-            if fields["key_check"] != _check(self.key, b""):
-                raise CanSealError(f"{path} is for another key: a new key takes a new state file")
-            if fields != json.loads(content_of(self.key, self._number, store)):
-                raise damaged
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise damaged from None
-        return store
+        if store != self.state.store:
+            if read(self.path) != self.state:
+                raise CanSealError(f"{self.path} was changed by something else: {_WAY_OUT}")
+            state = replace(self.state, store=store)
+            private_files.replace(self.path, content_of(state))
+            self.state = state
 
 
-def _check(key: Key, data: bytes) -> str:
-    label = f"CanSeal state file, {key.cipher.name}:".encode()
-    return hmac.new(key.secret, label + data, hashlib.sha256).hexdigest()[:32]
+def read(path: Path) -> State:
+    if exposure := private_files.exposure(path):
+        raise CanSealError(exposure)
+    private_files.require_one_name(path)
+    with path.open("rb") as file:
+        content = file.read(_MAX_BYTES)
+    try:
+        fields = json.loads(content)
+        if fields["format"] > FORMAT:
+            raise CanSealError(f"{path} has a later format: update CanSeal")
+        for state in _readings(fields):
+            if state.fields() == fields:
+                return state
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+        pass
+    raise CanSealError(f"{path} is damaged, or is no state file: {_WAY_OUT}")
 
 
-def content_of(key: Key, number: int, store: bytes) -> bytes:
-    fields = {
-        "format": FORMAT,
-        "node": number,
-        "key_check": _check(key, b""),
-        "store": store.hex(),
-        "store_check": _check(key, store),
-    }
-    return json.dumps(fields, indent=2).encode() + b"\n"
+def _readings(fields: dict[str, Any]) -> Iterator[State]:
+    """Format 1 names its cipher only within its checks."""
+    number, store, ciphers = int(fields["node"]), bytes.fromhex(fields["store"]), catalogue()
+    if fields["format"] == FORMAT:
+        groups = (GroupName(each["key_file"], ciphers[each["cipher"]]) for each in fields["groups"])
+        first_epoch = int(fields["first_epoch"])
+        yield FleetState(number, tuple(groups), tuple(fields["sends"]), first_epoch, store)
+        return
+    for cipher in ciphers.values():
+        secret = store[_KEY_IN_FORMAT_1:][: cipher.key_bytes]
+        if cipher != NO_CIPHER and len(secret) == cipher.key_bytes:
+            yield PlainState(number, Key(cipher, secret), store)

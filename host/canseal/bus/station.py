@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import can
 
+from canseal.bus.lookout import Lookout
 from canseal.bus.mailbox import Mailbox
 from canseal.bus.membership import Membership
 from canseal.bus.messages import UnsecuredMessage, UnverifiedMessage, VerifiedMessage, message_of
@@ -26,11 +27,11 @@ class Station:
         self,
         bus: can.BusABC,
         member: Membership,
+        node: Node,
         state: StateFile,
         mailbox: Mailbox,
         *,
         marks: bool,
-        listen_only: bool,
     ) -> None:
         self._bus, self._state, self._mailbox = bus, state, mailbox
         self._marks, self._control_prefix = marks, member.control_prefix
@@ -43,15 +44,7 @@ class Station:
         self._secured = {key for spec in streams for key in _identifiers(spec)}
         self._of_fd_streams = {key for spec in streams if spec.fd for key in _identifiers(spec)}
         self._warned_of: set[str] = set()
-        self.node = Node(
-            state.key.cipher,
-            state.store,
-            list(member.sends.values()),
-            list(self.receives.values()),
-            self._control_prefix,
-            listen_only,
-            watched=[self.receives[name] for name in self.watches],
-        )
+        self.node, self.lookout = node, Lookout(member, node)
         state.save(self.node.store)
 
     def newly_locked_out(self) -> dict[str, Diagnosis]:
@@ -87,7 +80,8 @@ class Station:
             self._mailbox.drop("wrong-length")
         else:
             frame = Frame(*identifier, bytes(message.data), message.is_fd)
-            self.node.take_in(frame, min(message.dlc, longest), message.is_remote_frame)
+            with self.lookout.passing(frame):
+                self.node.take_in(frame, min(message.dlc, longest), message.is_remote_frame)
             if (stream := self._inboxes.get(identifier)) is not None:
                 self._deliver(stream, message)
 
@@ -117,10 +111,9 @@ class Station:
         self._mailbox.deliver(message)
 
     def transmit(self, next_timeout: Callable[[], float]) -> can.CanError | None:
-        """The one way out for the node's frames: after their epoch is on the disk."""
+        """The one way out for the node's frames: after their epoch and key are on the disk."""
         frames = self.node.take_frames()
-        if frames:
-            self._state.save(self.node.store)
+        self._state.save(self.node.store)
         for sent, frame in enumerate(frames):
             try:
                 self._bus.send(message_of(frame), next_timeout())

@@ -44,7 +44,8 @@ def replace(path: Path, content: bytes) -> None:
 
 
 def rename(path: Path, new_path: Path) -> None:
-    """Within one folder."""
+    """Within one folder. It goes to the owner of any file that it replaces."""
+    _give_to_owner_of(new_path, path)
     with _changing(new_path):
         path.rename(new_path)
 

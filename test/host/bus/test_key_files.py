@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import os
 import sys
 
 import can
@@ -14,31 +13,11 @@ from canseal.model import key_file
 from canseal.model.ciphers import catalogue
 from canseal.model.spec import Spec
 from support.frame_model import TEST_KEY
+from support.pc_node import killed
 from support.traffic import CMAC, write_key
 
 # The forked children only write files.
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-STEPS = ("fsync", "link", "replace", "rename", "unlink")
-
-
-def killed(action, step, calls=STEPS):
-    """Whether a process that does this got as far as that call to the disk, where it dies."""
-    if (child := os.fork()) == 0:
-        count = itertools.count()
-
-        def fatal(call):
-            return lambda *args, **more: os._exit(9) if next(count) == step else call(*args, **more)
-
-        try:
-            for name in calls:
-                setattr(os, name, fatal(getattr(os, name)))
-            action()
-            os._exit(0)
-        finally:
-            os._exit(1)
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    assert status in (0, 9)
-    return status == 9
 
 
 def member_in(folder):
@@ -71,7 +50,7 @@ def test_the_same_call_finishes_a_state_file_and_no_other_does(pc, tmp_path):
             break
         file = key_file.read(member.key_file)
         if file.given:
-            with pytest.raises(CanSealError, match="would repeat its nonces"):
+            with pytest.raises(CanSealError, match="would repeat nonces"):
                 create_state(member, folder / "other")
         if not file.given or file.ticket_of(2):  # or else all was done
             create_state(member, state)
@@ -101,7 +80,7 @@ def test_a_state_file_that_has_run_is_not_made_again_from_its_ticket(pc, tmp_pat
     with pytest.raises(CanSealError, match="never overwritten"):
         create_state(member, state)
     state.unlink()
-    with pytest.raises(CanSealError, match="would repeat its nonces"):
+    with pytest.raises(CanSealError, match="would repeat nonces"):
         create_state(member, state)
 
 

@@ -1,6 +1,5 @@
 """SecureBus and its state file, on python-can's virtual bus."""
 
-import json
 import os
 import subprocess
 import sys
@@ -17,16 +16,18 @@ from canseal.errors import CanSealError
 from canseal.model import key_file
 from canseal.model.epochs import LAST_EPOCH
 from canseal.model.spec import SecOc, Spec
-from support import store_model
 from support.control_model import Audit
 from support.frame_model import TEST_KEY
+from support.pc_node import stored_epoch
 from support.traffic import CMAC, EPOCH, Sender, write_key
 
 OUT = {"name": "Out", "id": 0x120, "length": 8, "sender": "pc", "receivers": ["board"]}
 BACK = {"name": "Back", "id": 0x121, "length": 8, "sender": "board", "receivers": ["pc"]}
 FOREIGN = {"name": "Foreign", "id": 0x122, "length": 8, "sender": "third", "receivers": ["board"]}
 WAIT = 30
-FIRST = 32_769  # node 2's first epoch, as `provision` gives it
+FIRST = (
+    32_769  # node 2's first epoch, as `provision` gives it; turning a seed into format 2 spends it
+)
 
 
 def message(can_id=0x120, data=bytes(8), kind=can.Message, **more):
@@ -42,10 +43,6 @@ def audit(frames):
     names = (digits[each.is_extended_id].format(each.arbitration_id) for each in frames)
     lines = map("(0.0) can0 {}#{}".format, names, (each.data.hex().upper() for each in frames))
     return Audit(TEST_KEY, 8).follow(lines)
-
-
-def stored_epoch(path):
-    return store_model.decode(bytes.fromhex(json.loads(path.read_text())["store"])).epoch
 
 
 @pytest.fixture
@@ -67,7 +64,7 @@ def test_nodes_talk_both_ways_across_restarts_and_repeat_no_nonce(node, join, wi
             assert pc.recv(WAIT).data == b"answered"
     board.shutdown()
     epochs = [counter >> 24 for counter in audit(drained(tap)).counters[0x120]]
-    assert epochs == [FIRST + start for start in (0, 0, 1, 1, 2, 2)]
+    assert epochs == [FIRST + 1 + start for start in (0, 0, 1, 1, 2, 2)]
 
 
 @pytest.mark.parametrize("place", [0, 10, 20])
@@ -151,7 +148,7 @@ def test_a_stream_that_is_added_late_waits_for_the_next_start(node, join, wire):
         with join(wire(), member) as pc:
             pc.send(message(0x130))
     epochs = [counter >> 24 for counter in audit(drained(tap)).counters[0x130]]
-    assert epochs == [FIRST + 1] * 2 + [FIRST + 2] * 2
+    assert epochs == [FIRST + 2] * 2 + [FIRST + 3] * 2
 
 
 def test_two_nodes_share_neither_a_bus_nor_a_state_file(node, join, wire, until):
@@ -257,7 +254,7 @@ def test_the_epoch_is_on_the_disk_before_any_frame(node, join, wire, tmp_path, m
     bus, state, seen = wire(), tmp_path / "2.state", []
     monkeypatch.setattr(bus, "send", lambda *_: seen.append(stored_epoch(state)))
     join(bus, node("pc")).shutdown()
-    assert set(seen) == {FIRST}
+    assert set(seen) == {FIRST + 1}
     assert state.stat().st_mode & 0o777 == 0o600
 
     def full(*_):
@@ -296,12 +293,11 @@ def test_a_lost_state_file_is_not_silently_made_again(node, join, wire, tmp_path
         SecureBus(wire(), pc, state)
     safe = FIRST + 1_000_000
     for epoch in (None, 2, FIRST):
-        with pytest.raises(CanSealError, match=f"repeat its nonces.* epoch={safe} ") as error:
+        with pytest.raises(CanSealError, match=f"repeat nonces.* replace=True.* epoch={safe},"):
             create_state(pc, state, epoch)
-        assert f" {FIRST}" not in str(error.value)
     create_state(pc, state, epoch=safe)
     join(wire(), pc).shutdown()
-    assert stored_epoch(state) == safe
+    assert stored_epoch(state) == safe + 1
     assert key_file.read(pc.key_file).given == {2: safe}
 
 
@@ -313,13 +309,13 @@ def test_a_used_number_starts_a_lifetime_higher(above, starts, node, tmp_path, c
     assert stored_epoch(tmp_path / "new") + 1 == FIRST + starts
     assert key_file.read(pc.key_file).given == {2: FIRST + starts}
     assert (f"starts at {FIRST + starts}" in caplog.text) == (above < starts)
-    with pytest.raises(CanSealError, match="repeat its nonces"):
+    with pytest.raises(CanSealError, match="repeat nonces"):
         create_state(pc, tmp_path / "third", epoch=FIRST + above)
 
 
 def test_only_a_new_key_is_offered_when_no_safe_epoch_is_left(node, tmp_path):
     create_state(node("pc"), tmp_path / "old", epoch=LAST_EPOCH - 10)
-    with pytest.raises(CanSealError, match=r"make a new key$"):
+    with pytest.raises(CanSealError, match=r"No epochs are left.* --without pc"):
         create_state(node("pc"), tmp_path / "new", epoch=LAST_EPOCH)
 
 
@@ -347,9 +343,10 @@ def test_a_blocked_sync_does_not_hold_a_send_past_its_timeout(node, join, wire, 
     assert WAIT > first > last, "the frames share one timeout"
 
 
-def test_a_state_file_that_is_not_right_is_refused(node, wire, tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_state_file_that_is_not_right_is_refused(version, node, wire, tmp_path):
     pc, state = node("pc"), tmp_path / "state"
-    create_state(pc, state)
+    create_state(pc if version == 2 else replace(pc, origin=None), state)
     good = state.read_text()
 
     def refusal(text, membership=pc):
@@ -360,11 +357,13 @@ def test_a_state_file_that_is_not_right_is_refused(node, wire, tmp_path):
         assert state.read_text() == text
         return str(error.value)
 
-    assert "later format" in refusal(good.replace('"format": 1', '"format": 2'))
+    assert "later format" in refusal(good.replace(f'"format": {version}', '"format": 3'))
     assert "node 1" in refusal(good, node("board"))
-    other = replace(pc, key_file=write_key(tmp_path / "other", key=bytes(16)))
+    (tmp_path / "other").mkdir()
+    other = replace(pc, key_file=write_key(tmp_path / "other" / "bus.key", key=bytes(16)))
     assert "another key" in refusal(good, other)
-    for text in ("", "[]", "[" * 4000, good.replace("ffff", "fffe", 1)):
+    unbounded = good.replace('"node": 2', '"node": Infinity')
+    for text in ("", "[]", "[" * 4000, good.replace("ffff", "fffe", 1), unbounded):
         assert "damaged" in refusal(text)
     for at in range(0, len(good), 7):
         assert str(state) in refusal(good[:at] + "~" + good[at + 1 :])
