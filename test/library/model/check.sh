@@ -46,7 +46,7 @@ while read -r expected messages switches; do
   if [ "$found" != "$expected" ]; then
     cat report
     # shellcheck disable=SC2086
-    [ ! -f rotation.pml.trail ] || env -i $settings "$verifier" -r -S || true
+    [ ! -f rotation.pml.trail ] || env -i $settings "$verifier" -S -r rotation.pml.trail | sed '/^global vars/,$d'
     echo "The model with $settings: expected $expected, found ${found:-no result}" >&2
     exit 1
   fi

@@ -10,7 +10,7 @@
 
 inline endEvent() {
   recordControlFrames();
-  // A restored manager may replace the key to which a held-back Use then switches the sender.
+  // A stream may pause while a restored manager clears away a rotation that its file does not know.
   require(K2_KEEPS_RUNNING, restored || sealKey == olderKey[RECEIVER] || sealKey == newerKey[RECEIVER]);
   node = 0;
   order = 0;
