@@ -73,6 +73,9 @@ def _form(library: bool) -> tuple[str, tuple[str, ...]]:
 
 def _fingerprint(recipe: Recipe, arguments: Sequence[str]) -> str:
     target = (platform.machine(), _PYTHON_BITS)
+    # A folder counts by its content, so two installations of one version share the product.
+    places = {f"-I{folder}": f"-I<{index}>" for index, folder in enumerate(recipe.folders)}
+    arguments = [places.get(argument, argument) for argument in arguments]
     digest = hashlib.sha256(repr((recipe.unit, arguments, target)).encode())
     for folder in recipe.folders:
         for source in sorted([*folder.rglob("*.cpp"), *folder.rglob("*.h")]):

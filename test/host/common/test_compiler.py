@@ -125,3 +125,18 @@ def test_advice_on_a_chosen_toolchain_that_is_missing(system, advice, pretend, m
     monkeypatch.setattr(shutil, "which", lambda _: None)
     with pytest.raises(CanSealError, match=advice):
         system_toolchain.is_chosen()
+
+
+def test_equal_sources_share_a_product_wherever_they_are(tmp_path, monkeypatch):
+    monkeypatch.setenv("CANSEAL_CACHE_DIR", str(tmp_path / "cache"))
+
+    def built_from(name, status):
+        folder = tmp_path / name
+        folder.mkdir()
+        (folder / "it.h").write_text(f"int main() {{ return {status}; }}")
+        recipe = compiler.Recipe("it", "the test", '#include "it.h"', [f"-I{folder}"], [folder])
+        return compiler.build(recipe)
+
+    first, equal, other = built_from("a", 3), built_from("b", 3), built_from("c", 4)
+    assert first == equal
+    assert [subprocess.call([each]) for each in (equal, other)] == [3, 4]
