@@ -47,9 +47,13 @@ lint-quick: | $(TOOL)
 	.venv/bin/ruff check .
 	.venv/bin/mypy
 
+# Other units read every template of the library, so these read only the ones that they use.
+# Read that late, a template loses the system headers' licence to use PROGMEM, which clang does not know.
+tidy/examples/% tidy/test/%: USED_TEMPLATES_ONLY := -fdelayed-template-parsing -Wno-unknown-attributes
+
 # One file: make tidy/src/canseal/can/mcp2515/bit_timing.cpp
 $(addprefix tidy/,$(filter-out $(JOINED_UNITS),$(CPP_UNITS))): tidy/%:
-	$(call tidy,$*,$(if $(filter test/%,$*),$(NO_ANALYZER)),$(call tidy_flags,$*))
+	$(call tidy,$*,$(if $(filter test/%,$*),$(NO_ANALYZER)),$(call tidy_flags,$*) $(USED_TEMPLATES_ONLY))
 
 $(JOINED_SUITES:%=tidy/%): tidy/%: $(JOINED_DIR)/%.cpp
 	$(call tidy,$<,$(NO_ANALYZER),$(TIDY_HOST))

@@ -16,7 +16,7 @@
 #define HEX 16
 #define F(text) (reinterpret_cast<const __FlashStringHelper*>(PSTR(text)))
 
-class __FlashStringHelper;  // NOLINT(bugprone-reserved-identifier): Arduino's name
+class __FlashStringHelper;  // NOLINT(clang-diagnostic-reserved-identifier): Arduino's name
 
 // NOLINTBEGIN(readability-identifier-naming): Arduino's names
 enum PinStatus { LOW, HIGH, CHANGE, FALLING };
