@@ -57,15 +57,23 @@ def _run(project, folder, arguments, *rest):
 
 
 def _is_plain(project):
-    """Whether it needs nothing but macros, CanSeal, sketches/common and the Arduino core."""
+    """Whether it needs nothing but macros, headers, CanSeal, sketches/common and the core."""
     flags = (*project.build_flags, *project.sketch_flags)
     return (
         project._uses_system_toolchain()
-        and not (project.libraries or project.packages)
+        and not project.packages
+        and all(map(_is_only_headers, project.libraries))
         and all(flag.startswith("-D") and not set(flag) & set(" \"'\\") for flag in flags)
         and not any(name.startswith("PLATFORMIO_") for name in os.environ)
         and project_root() == Path(__file__).resolve().parents[2]
     )
+
+
+def _is_only_headers(library):
+    """Such as the folder that `canseal headers` writes."""
+    has_manifest = any(library.glob("library.*"))
+    files = source_files(library)
+    return not has_manifest and all(file == library / f"{file.stem}.h" for file in files)
 
 
 def build(project, elf):
@@ -86,6 +94,7 @@ def build(project, elf):
         flags += [f"-I{common}", *project.sketch_flags]
         if any(b"bench_" in file.read_bytes() for file in sketch_files(project.sketch).values()):
             archives.insert(2, _archive(common, flags, root))
+        flags += [f"-I{library.resolve()}" for library in project.libraries]
         objects = [_compile(unit, [f"-I{scratch}", *flags], unit.parent) for unit in units]
         link = ["avr-g++", target, "-Os", "-flto", "-fuse-linker-plugin", "-Wl,--gc-sections"]
         elf.parent.mkdir(parents=True, exist_ok=True)

@@ -19,7 +19,9 @@ def _probe(family: Family) -> Path:
 
 
 def _printed(algorithm: Algorithm, jobs: Sequence) -> str:
-    return tools.call(_probe(algorithm.family), stdin=probes.question(algorithm, jobs))
+    # The library has no heap, and the search for leaks takes longer than most runs.
+    command = ("env", "ASAN_OPTIONS=detect_leaks=0", _probe(algorithm.family))
+    return tools.call(*command, stdin=probes.question(algorithm, jobs))
 
 
 @cache
