@@ -81,10 +81,12 @@ def test_the_buffered_driver_works_by_interrupt_but_not_within_a_transaction(tmp
     [each for each in SKETCHES if each.name != "SleepingSender"],
     ids=lambda path: path.name,
 )
-def test_every_sketch_and_example_builds_without_a_warning(sketch, tmp_path):
+@pytest.mark.parametrize("hertz", [16_000_000, pytest.param(20_000_000, marks=pytest.mark.sweep)])
+def test_every_sketch_and_example_builds_without_a_warning(sketch, hertz, tmp_path):
     doubles = [f"-I{path}" for path in examples.other_libraries(sketch)]
-    for source in builds.sources_of(sketch):
-        command = builds.nano_every(20_000_000).command(source)
-        tools.call(*command, *doubles, "-c", "-o", tmp_path / "out.o")
-    if not doubles:
-        assert builds.nano_every(16_000_000).link(sketch, tmp_path).exists()
+    target = builds.nano_every(hertz)
+    if doubles:
+        for source in builds.sources_of(sketch):
+            tools.call(*target.command(source), *doubles, "-c", "-o", tmp_path / "out.o")
+    else:
+        assert target.link(sketch, tmp_path).exists()

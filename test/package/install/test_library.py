@@ -4,6 +4,7 @@ import shutil
 import sys
 import tarfile
 
+import pytest
 from platformio.package.manifest.schema import ManifestSchema
 from platformio.package.pack import PackagePacker
 
@@ -63,7 +64,14 @@ def test_platformio_installs_from_a_git_url(repository, tmp_path, monkeypatch):
     build_with_platformio("git", f"git+file://{repository}", tmp_path / "project", monkeypatch)
 
 
-def test_the_arduino_ide_builds_from_a_zip(repository, tmp_path):
+@pytest.mark.parametrize(
+    "some",
+    [
+        pytest.param(slice(0, None, 4), id="sample"),
+        pytest.param(slice(None), id="all", marks=pytest.mark.sweep),
+    ],
+)
+def test_the_arduino_ide_builds_from_a_zip(some, repository, tmp_path):
     archive, libraries, output = (tmp_path / name for name in ("CanSeal.zip", "libraries", "out"))
     call("git", "-C", repository, "archive", "--prefix=CanSeal-main/", "-o", archive, "HEAD")
     shutil.unpack_archive(archive, libraries)
@@ -78,6 +86,6 @@ def test_the_arduino_ide_builds_from_a_zip(repository, tmp_path):
     command += ["-tools", "/usr/bin", "-libraries", libraries]
     # Debian's core needs this under gcc 5.4; the library does not.
     command += ["-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"]
-    for example in share_of("zip", libraries / "CanSeal-main"):
+    for example in share_of("zip", libraries / "CanSeal-main")[some]:
         place(example, tmp_path / "Sketch")
         assert "Sketch uses" in call(*command, tmp_path / "Sketch" / "Sketch.ino")
