@@ -58,7 +58,7 @@ struct Mistry : Wiring {
 }  // namespace canseal::test
 
 // No sketch can have both: MCP_CAN has autowp's include guard, and macros that hide its constants.
-#undef _MCP2515_H_
+#undef _MCP2515_H_  // NOLINT(clang-diagnostic-reserved-macro-identifier)
 #include <CanSealMcpCan.h>
 
 namespace canseal::test {
