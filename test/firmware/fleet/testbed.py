@@ -176,7 +176,12 @@ class Testbed:
     def said_by(self, board, word):
         """The time and the further words of each of the board's lines that start with `word`."""
         index = list(self.boards).index(board)
-        lines = ((each.seconds, each.text.split()) for each in self.run.lines if each.node == index)
+        # A reset may cut a line short, which then runs into the first one of the next start.
+        lines = (
+            (each.seconds, ["start"] if each.text.endswith("start") else each.text.split())
+            for each in self.run.lines
+            if each.node == index
+        )
         return [(at, *words[1:]) for at, words in lines if words[:1] == [word]]
 
     def key_file(self, group):
