@@ -1,30 +1,18 @@
 """One order on its way to one node, piece by piece, until its receipt is back."""
 
 import math
-from dataclasses import dataclass, field
 
 from canseal.engine.orders import EPOCH_BYTES, Order, SealedOrder, Step
-from canseal.model.node_keys import NodeKey
-from canseal.rotation.pace import Pace
+from canseal.rotation.contact import Contact
+from canseal.rotation.pace import LINGER_SECONDS, Pace
 from canseal.rotation.replies import Code, Failure, Outcome, Progress, Receipt
 
 _CHECKS_OF_ONE_SEAL = 8  # each is a guess at a receipt's tag
 _SEALS_UNDER_ONE_KEY = 4
-_TRIES_ON_FIRST_CHANNEL = 3
+_SINGLE_TRIES = 2  # before other channels, and before a working node is pressed
 # A node that is writing needs about 40 passes of its loop, and the patience covers several.
 _PATIENCES_FOR_WORK = 12
 _RECEIPT_CODES = frozenset(Code)
-
-
-@dataclass
-class Contact:
-    """How to reach a node. The key and the channel that have worked come first."""
-
-    number: int
-    keys: list[NodeKey]
-    channels: list[int]
-    reached: bool = False
-    last_receipt: bytes = field(default=b"", repr=False)
 
 
 class Conversation:
@@ -33,12 +21,13 @@ class Conversation:
     def __init__(self, contact: Contact, order: Order, pace: Pace, now: float) -> None:
         self.contact = contact
         self.outcome: Outcome | None = None
-        self.due = now
+        self.due = self.progress_at = now
         self.asked_for = False
+        self.needed_burst = False
         self._order = order
         self._pace = pace
         self._epoch = order.epoch
-        self._progress_at = math.inf  # the patience runs from the first piece
+        self._sent_at = now
         self._work_ends = math.inf
         self._heard = False
         self._furthest = 0
@@ -50,20 +39,24 @@ class Conversation:
     @property
     def channel(self) -> int:
         channels = self.contact.channels
-        turn = 0 if self.contact.reached else max(self._tries - _TRIES_ON_FIRST_CHANNEL + 1, 0)
+        turn = 0 if self.contact.reached else max(self._tries - _SINGLE_TRIES + 1, 0)
         return channels[turn % len(channels)]
 
-    def next_piece(self, now: float) -> bytes:
-        self._progress_at = min(self._progress_at, now)
+    @property
+    def may_burst(self) -> bool:
+        return self._workings == 0 or self._tries > _SINGLE_TRIES
+
+    def next_piece(self, now: float, *, in_burst: bool) -> bytes:
+        pace = self._pace
         self._tries += 1
-        self.due = now + self._pace.after_piece(self._tries, now - self._progress_at)
+        self._sent_at = now
+        self.due = now + (
+            pace.after_working(self._workings) if self._workings else pace.after_piece()
+        )
         self.asked_for = False
+        self.needed_burst |= in_burst
         self._complete |= self._is_at_last_piece
         return self._sealed.pieces[self._index]
-
-    def deadline(self, others_progress_at: float) -> float:
-        """Time that went to other nodes is not held against this one."""
-        return max(self._progress_at, others_progress_at) + self._pace.patience
 
     def give_up(self) -> None:
         self.outcome = Failure.UNCONFIRMED if self._heard else Failure.SILENT
@@ -90,7 +83,8 @@ class Conversation:
             return
         if code not in _RECEIPT_CODES and self._order.step is Step.QUERY:
             self._epoch = epoch  # only a claim, until a receipt verifies under it
-        self._heard = self.contact.reached = True
+        self._heard = True
+        self.contact.answered_at = self.contact.drained_at = now
         self.contact.channels.sort(key=lambda each: each != channel)
 
     @property
@@ -104,13 +98,15 @@ class Conversation:
         # The same count answers an earlier copy, and to heed it would double every later piece.
         if count == self._index or count > self._index + 1 or count >= len(self._sealed.pieces):
             return
+        if self._tries == 1 and self._sent_at > self.contact.answered_at + LINGER_SECONDS:
+            self.contact.loop.add(now - self._sent_at)
         if count > self._furthest:
-            self._furthest, self._progress_at = count, now
+            self._furthest, self.progress_at = count, now
         self._go_to(count, now, asked_for=count > self._index)
 
     def _hear_working(self, now: float) -> None:
         self._work_ends = min(self._work_ends, now + _PATIENCES_FOR_WORK * self._pace.patience)
-        self._progress_at = min(now, self._work_ends)
+        self.progress_at = min(now, self._work_ends)
         self._workings += 1
         self._tries = 0
         self.due = now + self._pace.after_working(self._workings)
@@ -124,7 +120,7 @@ class Conversation:
     def _hear_receipt(self, data: bytes, now: float) -> None:
         if self._complete:
             if self._sealed.is_answered_by(data, self._epoch):
-                self.contact.last_receipt = data
+                self.contact.last_receipt, self.progress_at = data, now
                 del self.contact.keys[1:]
                 self.outcome = Receipt(Code(data[0]), int.from_bytes(data[1:3]), self._epoch)
                 return
@@ -135,7 +131,7 @@ class Conversation:
 
     def _try_again(self, now: float) -> None:
         if self._seals < _SEALS_UNDER_ONE_KEY * len(self.contact.keys):
-            self._progress_at = now
+            self.progress_at = now
             self._seal()
             self._go_to(0, now, asked_for=False)
         elif self._refusals == self._seals:
@@ -150,5 +146,5 @@ class Conversation:
         self._complete = False
 
     def _go_to(self, index: int, now: float, *, asked_for: bool) -> None:
-        self._index, self._tries = index, 0
+        self._index, self._tries, self._workings = index, 0, 0
         self.due, self.asked_for = now, asked_for

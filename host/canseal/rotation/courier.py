@@ -1,18 +1,20 @@
-"""Carries orders to several nodes at once, without crowding a channel or the bus."""
+"""Carries orders to several nodes at once, without crowding any node's buffers or the bus."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from canseal.engine.library import Frame
 from canseal.engine.orders import Order
 from canseal.model.identifiers import ControlId, first_control_id, is_control_id
 from canseal.model.protocol import FRAME_BYTES, LAST_CHANNEL
-from canseal.rotation.conversation import Contact, Conversation
+from canseal.rotation.contact import Contact
+from canseal.rotation.conversation import Conversation
 from canseal.rotation.link import Link
 from canseal.rotation.pace import Pace
-from canseal.rotation.replies import Failure, Outcome, Receipt
+from canseal.rotation.replies import Failure, Outcome
 
 _ORDER_PART = 3
+_SHORTEST_WAIT = 0.0001
 _LONGEST_WAIT = 0.1
 
 
@@ -28,8 +30,7 @@ class Courier:
         self._contacts = contacts
         self._given_up: dict[int, Failure] = {}
         self._bus_free_at = -math.inf
-        self._channel_free_at: dict[int, float] = {}
-        self._last_receipt_at = -math.inf
+        self._progress_at = -math.inf  # of any node: time that goes to one is held against no other
 
     def deliver(
         self,
@@ -37,7 +38,7 @@ class Courier:
         ended: Callable[[int, Outcome], None] = lambda *_: None,
     ) -> dict[int, Outcome]:
         """By node number. `ended` gets each outcome as it comes."""
-        now = self._link.now()
+        now = self._progress_at = self._link.now()
         talks = {
             n: Conversation(self._contacts[n], each, self._pace, now) for n, each in orders.items()
         }
@@ -45,45 +46,62 @@ class Courier:
             talks[number].outcome = self._given_up[number]
         outcomes: dict[int, Outcome] = {}
         while True:
+            is_late = self._link.now() >= self._progress_at + self._pace.patience
             for number, talk in list(talks.items()):
-                if outcome := self._outcome_of(talk):
-                    outcomes[number] = outcome
-                    ended(number, outcome)
+                if is_late and talk.outcome is None:
+                    talk.give_up()
+                if talk.outcome is Failure.SILENT or talk.outcome is Failure.UNCONFIRMED:
+                    self._given_up[number] = talk.outcome
+                if talk.outcome is not None:
+                    outcomes[number] = talk.outcome
+                    ended(number, talk.outcome)
                     del talks[number]
             if not talks:
                 return {number: outcomes[number] for number in orders}
-            self._take_turn(talks)
+            wait = self._send_one(talks.values())
+            if frame := self._link.receive(min(max(wait, _SHORTEST_WAIT), _LONGEST_WAIT)):
+                self._route(frame, talks)
 
-    def _outcome_of(self, talk: Conversation) -> Outcome | None:
+    def _send_one(self, talks: Collection[Conversation]) -> float:
+        """Returns how long it is until there may be another to send."""
         now = self._link.now()
-        if talk.outcome is None and now >= talk.deadline(self._last_receipt_at):
-            talk.give_up()
-        if isinstance(talk.outcome, Receipt):
-            self._last_receipt_at = now
-        elif talk.outcome is Failure.SILENT or talk.outcome is Failure.UNCONFIRMED:
-            self._given_up[talk.contact.number] = talk.outcome
-        return talk.outcome
+        until_burst = self._pace.until_burst(now - self._progress_at)
+        pressed = [each for each in talks if until_burst == 0 and each.may_burst]
+        clear_at = {
+            channel: self._clear_at(channel) for channel in {each.channel for each in talks}
+        }
 
-    def _take_turn(self, talks: Mapping[int, Conversation]) -> None:
-        talk = min(talks.values(), key=lambda each: (self._turn_of(each), each.due))
-        wait = self._turn_of(talk) - self._link.now()
-        if wait <= 0:
-            self._send(talk)
-        frame = self._link.receive(min(max(wait, 0), _LONGEST_WAIT))
-        if frame is not None:
-            self._route(frame, talks)
+        def turn(talk: Conversation) -> float:
+            if talk.asked_for and talk.needed_burst:  # it has room only while it lingers
+                return now
+            if pressed:
+                return max(self._bus_free_at, now)
+            bus_free_at = now if talk.asked_for else self._bus_free_at
+            return max(now, talk.due, bus_free_at, clear_at[talk.channel], talk.contact.drained_at)
 
-    def _turn_of(self, talk: Conversation) -> float:
-        if talk.asked_for:  # the node lingers for it, but only for 8 ms
-            return -math.inf
-        return max(talk.due, self._bus_free_at, self._channel_free_at.get(talk.channel, -math.inf))
+        talk = min(pressed or talks, key=lambda each: (turn(each), not each.asked_for, each.due))
+        if (wait := turn(talk) - now) > 0:
+            return min(wait, until_burst or wait)
+        self._send(talk, now, in_burst=bool(pressed))
+        return 0
 
-    def _send(self, talk: Conversation) -> None:
-        now, channel = self._link.now(), talk.channel
-        self._bus_free_at = now + self._pace.on_bus()
-        self._channel_free_at[channel] = now + self._pace.on_channel()
+    def _listeners(self, channel: int) -> list[Contact]:
+        present = (each for each in self._contacts.values() if each.number not in self._given_up)
+        return [each for each in present if each.hears(channel)]
+
+    def _clear_at(self, channel: int) -> float:
+        """When one more piece can cost no node a message."""
+        receivers = (each for each in self._listeners(channel) if each.receives)
+        return max((each.drained_at for each in receivers), default=-math.inf)
+
+    def _send(self, talk: Conversation, now: float, *, in_burst: bool) -> None:
+        channel = talk.channel
+        self._bus_free_at = now + self._pace.on_bus(in_burst=in_burst)
+        for listener in self._listeners(channel):
+            listener.drained_at = now + self._pace.for_listener(listener.loop)
         fields = channel << 10 | _ORDER_PART << 8 | talk.contact.number
-        self._link.send(Frame(first_control_id(self._prefix) | fields, True, talk.next_piece(now)))
+        piece = talk.next_piece(now, in_burst=in_burst)
+        self._link.send(Frame(first_control_id(self._prefix) | fields, True, piece))
 
     def _route(self, frame: Frame, talks: Mapping[int, Conversation]) -> None:
         if not is_control_id(frame.can_id, frame.extended, self._prefix):
@@ -93,3 +111,4 @@ class Courier:
         is_reply = fields.part == _ORDER_PART and len(frame.data) == FRAME_BYTES and not frame.fd
         if is_reply and talk and channel in talk.contact.channels:
             talk.hear(channel, frame.data, self._link.now())
+            self._progress_at = max(self._progress_at, talk.progress_at)

@@ -16,7 +16,7 @@ from canseal.rotation.replies import Code, Failure, Receipt, trouble_in
 from canseal.rotation.roster import LOCK_SECONDS, Roster, read_key_file
 from canseal.rotation.survey import Survey, survey
 
-_PROVISION = "provision it with `canseal provision --network`"
+_PROVISION = "provision it with `canseal provision --network` (a PC with update_state())"
 _CAUSES = {
     Failure.NO_NODE_KEY: " (its store has format 1)",
     Failure.WRONG_NODE_KEY: " (it was provisioned from another copy of the files)",
@@ -90,7 +90,7 @@ class Manager:
 
     def _revoke(self, say: Callable[[str], None]) -> None:
         roster = self.roster
-        newly = roster.revoked - roster.records.revoked
+        newly = roster.newly_revoked
         holdings = [(group, roster.outsiders(group, file)) for group, file in _key_files(roster)]
         for group, outsiders in holdings:
             if leaks := newly.intersection(outsiders):

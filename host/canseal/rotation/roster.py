@@ -13,7 +13,7 @@ from canseal.model import key_file, node_keys
 from canseal.model.key_file import KeyFile
 from canseal.model.node_keys import NodeKeys
 from canseal.network.model import Group, Network, Node
-from canseal.rotation.conversation import Contact
+from canseal.rotation.contact import Contact
 
 # A second run should be refused, and not wait for its turn to replace the same key again.
 LOCK_SECONDS = 2
@@ -35,6 +35,12 @@ class Roster:
         self.without = sorted({number for name in without for number in self._numbers_of(name)})
         self.revoked = records.revoked | {*self.without}
 
+    @property
+    def newly_revoked(self) -> frozenset[int]:
+        """Not yet on file. A provisioning that was cut off leaves a revoked node a key."""
+        records = map(self.records.record, self.without)
+        return frozenset(each.number for each in records if each.candidates or not each.revoked)
+
     def name(self, number: int) -> str:
         node = self._nodes.get(number)
         return (node or self.records.record(number)).name or f"node {number}"
@@ -54,7 +60,7 @@ class Roster:
         path = group.key_file.resolve()
         recorded = {n for n, record in self.records.nodes.items() if path in record.groups}
         # A board that was given the key from another copy of the files is in neither of these.
-        assumed = {*self.listed(group)} & (self.revoked - self.records.revoked)
+        assumed = {*self.listed(group)} & self.newly_revoked
         return sorted((file.holders | recorded | assumed) - {*self.members(group)})
 
     def share_a_member(self, one: Group, other: Group) -> bool:
@@ -77,18 +83,19 @@ class Roster:
         """A node is tried first on the channel that disturbs the fewest others."""
         channels = {node.number: self._channels_of(node) for node in self.network.nodes}
         listeners = Counter(channel for each in channels.values() for channel in each)
+        receivers = {name for stream in self.network.streams for name in stream.receivers}
         contacts = {}
         for number in numbers:
             keys = list(self.records.record(number).candidates)
             for key in keys:
                 orders.prepare(key.cipher)
             quietest = sorted(channels[number], key=listeners.__getitem__)
-            contacts[number] = Contact(number, keys, quietest)
+            contacts[number] = Contact(number, keys, quietest, self.name(number) in receivers)
         return contacts
 
     def revoke(self, holdings: Iterable[tuple[Group, Collection[int]]]) -> None:
         """`holdings` has the outsiders of each group, which stay on record until it is rotated."""
-        newly = self.revoked - self.records.revoked
+        newly = self.newly_revoked
         if not newly:
             return
         records = self.records
