@@ -11,7 +11,7 @@ ARDUINO_DIR := /usr/share/arduino/hardware/arduino/avr
 # The doubles must keep other libraries' names.
 TIDY_DOUBLES = $(addprefix -isystem ,$(DOUBLES))
 TIDY_HOST = -std=c++17 $(NATIVE_INCLUDES) $(TIDY_DOUBLES) -isystem /usr/include/simavr
-TIDY_AVR = --target=avr -mmcu=atmega328p -std=gnu++11 -x c++ -Os -nostdlib \
+TIDY_AVR = --target=avr -mmcu=atmega328p -std=gnu++11 -x c++ -Os -nostdlib -nostdlibinc \
 	-D__AVR_ARCH__=5 -DF_CPU=16000000L -Isrc -Isketches/common -isystem /usr/lib/avr/include
 TIDY_ARDUINO = $(TIDY_AVR) -DARDUINO=10808 -DARDUINO_AVR_UNO -include Arduino.h $(TIDY_DOUBLES) \
 	$(addprefix -isystem $(ARDUINO_DIR)/,cores/arduino variants/standard libraries/SPI/src)
