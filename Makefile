@@ -9,7 +9,7 @@
 # make costs         measure the cycles that `canseal plan` counts with
 # make node-sizes    a two-way node's flash and RAM with the usual algorithms
 # make bench-decode  time `canseal decode` on 1 and 10 million frames
-# make soak          seven kinds of node, 10 million frames and 100,000 power cuts each, and slow loops, on a hostile bus
+# make soak          seven kinds of node and a fleet, 10 million frames and 100,000 power cuts each, and slow loops, on a hostile bus
 # make fuzz          libFuzzer on the library's parsers
 # make model         check the model of the key rotation with spin, at wider bounds than `make test`
 # make vectors DIR=  check every record of a folder of known-answer files

@@ -11,7 +11,7 @@ NODE_CIPHER_SOURCE := src/canseal/cipher/ascon/ascon_permutation.cpp
 NODE_MAC_SOURCE := src/canseal/cipher/ascon_mac/ascon_mac_steps.cpp
 NODE_TEST_HEADERS := $(shell find src test/library/native/node test/library/soak -name '*.h')
 SOAK_FLAGS := -std=c++17 -O1 -Wall -Wextra -Werror
-HOST_UNITS += test/library/soak/soak.cpp test/library/soak/paces.cpp
+HOST_UNITS += $(wildcard test/library/soak/*.cpp)
 
 $(SOAK_SUBJECTS:%=build/soak/%): build/soak/%: test/library/soak/soak.cpp $(NODE_CIPHER_SOURCE) \
 		$(NODE_MAC_SOURCE) $(NODE_TEST_HEADERS)
@@ -26,9 +26,15 @@ build/soak/Paces: test/library/soak/paces.cpp $(filter-out %/sketches.cpp,$(TIME
 	@mkdir -p $(@D)
 	$(CXX) $(SOAK_FLAGS) $(NATIVE_INCLUDES) $(filter %.cpp,$^) -o $@
 
+# Key groups, rotations and a thief. Its second algorithm is Chaskey-12.
+build/soak/Fleet: test/library/soak/fleet.cpp $(NODE_CIPHER_SOURCE) \
+		src/canseal/cipher/chaskey/chaskey_portable.cpp $(NODE_TEST_HEADERS)
+	@mkdir -p $(@D)
+	$(CXX) $(SOAK_FLAGS) $(NATIVE_INCLUDES) $(filter %.cpp,$^) -o $@
+
 .PHONY: soak soak-quick $(SOAK_SUBJECTS:%=soak-%) $(SOAK_SUBJECTS:%=soak-quick-%)
-.PHONY: soak-Paces soak-quick-Paces
-soak: $(SOAK_SUBJECTS:%=soak-%) soak-Paces
+.PHONY: soak-Paces soak-quick-Paces soak-Fleet
+soak: $(SOAK_SUBJECTS:%=soak-%) soak-Paces soak-Fleet
 # Fd's nodes have Seals' streams too, and run the node's code that Profile3 does.
 soak-quick: $(filter-out %-Seals %-Profile3,$(SOAK_SUBJECTS:%=soak-quick-%)) soak-quick-Paces
 
@@ -43,3 +49,7 @@ soak-Paces: build/soak/Paces
 
 soak-quick-Paces: build/soak/Paces
 	$< 50000 200 $(SOAK_SEED)
+
+# Its short run is in test_planted_fleet_bugs.py, which shares one build with the planted bugs.
+soak-Fleet: build/soak/Fleet
+	$< $(SOAK_FRAMES) $(SOAK_CUTS) $(SOAK_SEED)

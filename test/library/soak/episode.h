@@ -11,6 +11,8 @@ namespace soak {
 
 class Episode {
  public:
+  static constexpr const char* kGuarantees = "G1 to G4";
+
   Episode(uint64_t seed, Tally& tally)
       : dice_(seed), tally_(tally), oracle_(tally), attacker_(dice_, tally) {
     for (uint8_t number : {1, 2, 3, 200, 255}) {

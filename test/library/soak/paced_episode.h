@@ -9,6 +9,8 @@ namespace soak {
 
 class PacedEpisode {
  public:
+  static constexpr const char* kGuarantees = "G1 to G4";
+
   PacedEpisode(uint64_t seed, Tally& tally)
       : dice_(seed), tally_(tally), oracle_(tally), attacker_(dice_, tally) {
     Block key;

@@ -6,7 +6,9 @@
 #include <iomanip>
 #include <iostream>
 
-#include "oracle.h"
+#include "breach.h"
+#include "node/fake_ports.h"
+#include "tally.h"
 
 namespace soak {
 
@@ -16,7 +18,7 @@ inline bool readNumber(const char* text, uint64_t& number) {
   return *text >= '0' && *text <= '9' && *end == 0;
 }
 
-inline bool report(const Tally& tally, const Events& events) {
+inline bool report(const Tally& tally, const Events& events, const char* guarantees) {
   bool passed = true;
   for (const auto& [field, meaning] : events) {
     const uint64_t count = tally.*field;
@@ -35,7 +37,9 @@ inline bool report(const Tally& tally, const Events& events) {
     std::cout << "G3 broken: more forgeries than chance allows\n";
     return false;
   }
-  std::cout << (passed ? "G1 to G4 held\n" : "");
+  if (passed) {
+    std::cout << guarantees << " held\n";
+  }
   return passed;
 }
 
@@ -55,7 +59,7 @@ int run(int argumentCount, char** arguments) {
       AnyEpisode(seed, tally).run();
     } catch (const LuckyGuess&) {
       ++tally.luckyGuesses;
-    } catch (const PowerCut&) {
+    } catch (const canseal::test::PowerCut&) {
       std::cout << "a power cut has escaped the harness at seed " << seed << "\n";
       return 1;
     } catch (const std::exception& error) {
@@ -63,7 +67,7 @@ int run(int argumentCount, char** arguments) {
       return 1;
     }
   }
-  return report(tally, AnyEpisode::events()) ? 0 : 1;
+  return report(tally, AnyEpisode::events(), AnyEpisode::kGuarantees) ? 0 : 1;
 }
 
 }  // namespace soak

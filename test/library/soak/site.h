@@ -3,6 +3,7 @@
 
 #include "dice.h"
 #include "oracle.h"
+#include "torn_write.h"
 
 namespace soak {
 
@@ -139,12 +140,8 @@ class Site {
 
   void cutPower(uint64_t& cutsInWrites) {
     ++tally_.powerCuts;
-    const auto& write = board.eeprom.underWay;
-    cutsInWrites += write ? 1 : 0;
-    const uint8_t any = dice_.byte();
-    switchOff(
-        write ? dice_.among({any, any, 0, 0xFF, write->value, board.eeprom.cells[write->address]})
-              : 0);
+    cutsInWrites += board.eeprom.underWay ? 1 : 0;
+    switchOff(tornValue(board.eeprom, dice_));
   }
 
   void switchOff(uint8_t torn) {

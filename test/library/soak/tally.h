@@ -17,6 +17,14 @@ struct Tally {
   uint64_t lateStreams = 0, goneStreams = 0, absences = 0, losslessMessages = 0;
   uint64_t slowestPacedMillis = 0;
   uint64_t guesses = 0, guessesOf28Bits = 0, longGuesses = 0, luckyGuesses = 0;
+
+  // Only a fleet has these.
+  uint64_t cutsInMigration = 0, cutsInOrder = 0, migrations = 0, oldFirmwareStarts = 0;
+  uint64_t storesSearched = 0, abandonedKeys = 0, managerDeaths = 0, receipts = 0;
+  uint64_t nodeKeySeals = 0, ordersReplayed = 0, replaysConfirmed = 0;
+  uint64_t thefts = 0, hugeCounters = 0, lowCounters = 0, futureRequests = 0, answersPlayed = 0;
+  uint64_t forgedOrders = 0, forgedInTime = 0, forgedLate = 0;
+  uint64_t honestHandovers = 0, losslessHandovers = 0;
 };
 
 // A run in which one of its events stays 0 has not tested what it claims, and fails.

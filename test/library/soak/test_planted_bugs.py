@@ -1,18 +1,12 @@
 """Each guarantee's check must fail, by that guarantee's name, on a library with a bug in it."""
 
-import os
-import shutil
 import subprocess
 
 import pytest
 
 from support.algorithms.tools import made_once
+from support.planting import COMPILER, NATIVE, build, plant
 from support.tool import ROOT, call
-
-NATIVE = ROOT / "test/library/native"
-COMPILER = (os.environ.get("CXX", "g++"), "-std=c++17", f"-I{NATIVE}")
-CIPHER = "canseal/cipher/ascon/ascon_permutation.cpp"
-LAYERS = ("node", "store", "protocol")
 
 # The guarantee, the text that is replaced, and what replaces it.
 SOAK_BUGS = {
@@ -62,26 +56,18 @@ PLAIN_BUGS = {
         "askForSync",
         "node/guess_limit_test.cpp",
     ),
-    "a quarter of the ring is used": ("G6", "] % kPairs *", "] % 4 *", "store/wear_test.cpp"),
+    "a quarter of the ring is used": (
+        "G6",
+        "epochByte % kPairs",
+        "epochByte % 4",
+        "store/wear_test.cpp",
+    ),
 }
-
-
-def plant(directory, old, new):
-    """Return a copy of src/ in which the one place that reads `old` reads `new`."""
-    sources = shutil.copytree(ROOT / "src", directory / "src")
-    files = [file for layer in LAYERS for file in (sources / "canseal" / layer).rglob("*.*")]
-    places = [file for file in files for _ in range(file.read_text().count(old))]
-    assert len(places) == 1, f"{old!r} is in {len(places)} places: move this bug to the new code"
-    places[0].write_text(places[0].read_text().replace(old, new))
-    return sources
 
 
 def build_and_run(sources, units, *arguments, options=()):
     program = sources.parent / "program"
-    joined = "".join(f'#include "{unit}"\n' for unit in (*units, sources / CIPHER))
-    call(
-        *COMPILER, f"-I{sources}", *options, "-x", "c++", "-", "-o", program, stdin=joined.encode()
-    )
+    build(sources, units, program, options)
     return subprocess.run(
         [program, *arguments], capture_output=True, text=True, check=False, timeout=600
     )
@@ -91,7 +77,9 @@ def build_and_run(sources, units, *arguments, options=()):
 def test_the_soak_finds(bug, tmp_path):
     guarantee, old, new = SOAK_BUGS[bug]
     units = [ROOT / "test/library/soak/soak.cpp"]
-    result = build_and_run(plant(tmp_path, old, new), units, "600000", "6000", "1", options=["-Og"])
+    result = build_and_run(
+        plant(tmp_path, (old, new)), units, "600000", "6000", "1", options=["-Og"]
+    )
     assert result.returncode == 1
     assert result.stdout.startswith(f"{guarantee} broken: ")
 
@@ -104,7 +92,9 @@ def test_the_soak_of_whole_messages_finds(bug, tmp_path):
     guarantee, old, new, subject = WHOLE_BUGS[bug]
     units = [ROOT / "test/library/soak/soak.cpp"]
     options = ["-DSOAK_WHOLE", f"-DSOAK_SUBJECT={subject}"]
-    result = build_and_run(plant(tmp_path, old, new), units, "300000", "3000", "1", options=options)
+    result = build_and_run(
+        plant(tmp_path, (old, new)), units, "300000", "3000", "1", options=options
+    )
     assert result.returncode == 1
     assert result.stdout.startswith(f"{guarantee} broken: ")
 
@@ -114,7 +104,7 @@ def test_the_paced_soak_finds(bug, tmp_path):
     guarantee, old, new = PACED_BUGS[bug]
     bus = [NATIVE / f"node/timed/{name}.cpp" for name in ("timeline", "controller", "timed_board")]
     units = [ROOT / "test/library/soak/paces.cpp", *bus]
-    result = build_and_run(plant(tmp_path, old, new), units, "50000", "200", "1")
+    result = build_and_run(plant(tmp_path, (old, new)), units, "50000", "200", "1")
     assert result.returncode == 1
     assert result.stdout.startswith(f"{guarantee} broken: ")
 
@@ -125,7 +115,7 @@ def test_the_plain_tests_find(bug, tmp_path):
     command = (*COMPILER, "-c", NATIVE / "main.cpp")
     main = made_once("doctest.o", [NATIVE], command, lambda to: call(*command, "-o", to))
     cases = f"--test-case={guarantee}:*"
-    result = build_and_run(plant(tmp_path, old, new), [NATIVE / tests], cases, options=[main])
+    result = build_and_run(plant(tmp_path, (old, new)), [NATIVE / tests], cases, options=[main])
     assert result.returncode == 1
     assert f"TEST CASE:  {guarantee}: " in result.stdout
     assert "ERROR: CHECK(" in result.stdout
@@ -133,4 +123,4 @@ def test_the_plain_tests_find(bug, tmp_path):
 
 def test_a_bug_with_no_place_to_go_is_an_error(tmp_path):
     with pytest.raises(AssertionError, match="is in 0 places"):
-        plant(tmp_path, "no such line", "")
+        plant(tmp_path, ("no such line", ""))

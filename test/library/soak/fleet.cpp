@@ -1,0 +1,6 @@
+#include "fleet/fleet_episode.h"
+#include "run.h"
+
+int main(int argumentCount, char** arguments) {
+  return soak::run<soak::fleet::Episode>(argumentCount, arguments);
+}
