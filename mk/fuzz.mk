@@ -8,7 +8,7 @@ FUZZ_FLAGS := -std=c++17 -O1 -gline-tables-only -Wall -Wextra -Werror -Isketches
 FUZZ_SOURCES := $(wildcard test/library/fuzz/*_fuzz.cpp)
 FUZZERS := $(patsubst test/library/fuzz/%_fuzz.cpp,%,$(FUZZ_SOURCES))
 # An input to these is a whole conversation between nodes, so they get a fifth of the runs.
-CONVERSATIONS := control node
+CONVERSATIONS := control node order groups
 HOST_UNITS += $(FUZZ_SOURCES)
 $(addprefix tidy/,$(FUZZ_SOURCES)): TIDY_HOST += -Isketches/common
 
@@ -33,8 +33,8 @@ run_fuzzer = $< -runs=$$(($(1) / $(if $(filter $(CONVERSATIONS),$*),5,1))) -max_
 
 .PHONY: fuzz fuzz-quick
 fuzz: $(addprefix fuzz/,$(FUZZERS))
-# `node` takes too long to compile, and the quick soak covers its paths.
-fuzz-quick: $(addprefix fuzz-quick/,$(filter-out node,$(FUZZERS)))
+# These three take too long to compile, and the quick soaks cover their paths.
+fuzz-quick: $(addprefix fuzz-quick/,$(filter-out node order groups,$(FUZZERS)))
 
 # Goes on from the inputs that earlier runs found.
 fuzz/%: $(FUZZ_DIR)/%
