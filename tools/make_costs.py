@@ -1,5 +1,9 @@
-"""Writes costs.toml: `python tools/make_costs.py DIR...`, from a bench run a board."""
+"""Writes costs.toml: `python tools/make_costs.py DIR...`, from a bench run a board.
 
+With `--sizes` in place of the folders, it measures only the objects' RAM again.
+"""
+
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -22,15 +26,27 @@ _HEADING = f"""\
 #   A plain MAC stands among the ciphers, with auth mode alone. Every tag has 3 bytes.
 # ram: bytes. node is sizeof(Node) + sizeof(Mcp2515), and outbox and inbox are their sizeof, as a
 #   sketch prints them. stack is the peak of `canseal bench --memory`, where that was run.
+#   prepared is what Unprepared<> saves in a stream, and fleet what Fleet<> adds to the node. group
+#   is a Group of the node's own cipher, and spare what it takes more on a node of another.
 format = {costs.FORMAT}
 """
 _SIZES_SKETCH = """\
 #include <CanSeal.h>
 using namespace canseal;
-void show(size_t node, size_t outbox, size_t inbox) {
-  Serial.println(String(node + sizeof(Mcp2515)) + ' ' + outbox + ' ' + inbox);
+void show(size_t size) {
+  Serial.print(size);
+  Serial.print(' ');
 }
-#define SHOW(Cipher) show(sizeof(Node<Cipher>), sizeof(Outbox<Cipher>), sizeof(Inbox<Cipher>));
+#define OWN_GROUP(Cipher) sizeof(Group<Cipher, Node<Fleet<Cipher>>>)
+#define SHOW(Cipher, Other) \\
+  show(sizeof(Node<Cipher>) + sizeof(Mcp2515)); \\
+  show(sizeof(Outbox<Cipher>)); \\
+  show(sizeof(Inbox<Cipher>)); \\
+  show(sizeof(Inbox<Cipher>) - sizeof(Inbox<Unprepared<Cipher>>)); \\
+  show(sizeof(Node<Fleet<Cipher>>) - sizeof(Node<Cipher>)); \\
+  show(OWN_GROUP(Cipher)); \\
+  show(sizeof(Group<Cipher, Node<Fleet<Other>>>) - OWN_GROUP(Cipher)); \\
+  Serial.println();
 void setup() {
   Serial.begin(115200);
 %s
@@ -43,12 +59,21 @@ def costs_text(folders: Sequence[Path]) -> str:
     return _HEADING + "".join(f"{line}\n" for folder in folders for line in _board_lines(folder))
 
 
+def with_new_sizes(text: str) -> str:
+    for board in (each for each in BOARDS.values() if each.simulated):
+        for name, ram in object_sizes(board).items():
+            line = _ram_line(ram, costs.shipped(board).ram[name].stack)
+            text = re.sub(rf"(?<=\[{board.name}\.cipher\.{name}\]\n).*", line, text)
+    return text
+
+
 def object_sizes(board: Board) -> dict[str, costs.Ram]:
     """From a sketch that prints them in the simulator."""
     ciphers = [cipher for cipher in catalogue().values() if cipher != NO_CIPHER]
     sketch = cache_dir() / "ObjectSizes" / "ObjectSizes.ino"
     sketch.parent.mkdir(exist_ok=True)
-    calls = "\n".join(f"  SHOW({cipher_type(cipher)})" for cipher in ciphers)
+    names = [cipher_type(cipher) for cipher in ciphers]
+    calls = "\n".join(f"  SHOW({name}, {names[at - 1]})" for at, name in enumerate(names))
     sketch.write_text(_SIZES_SKETCH % calls, encoding="utf-8")
     output = simulator.run([simulator.Node(board, Project(board, sketch).build())], 1)
     lines = [each.text.split() for each in output if isinstance(each, simulator.SerialLine)]
@@ -71,20 +96,28 @@ def _board_lines(folder: Path) -> Iterator[str]:
         if name not in found.timings:
             raise CanSealError(f"{folder} has no frames of {name}: run bench with --cipher all")
         yield f"\n[{board.name}.cipher.{name}]"
-        yield f"ram = {_inline(vars(ram) | {'stack': stacks.get(name)})}"
+        yield _ram_line(ram, stacks.get(name))
         for mode, kinds in found.timings[name].cycles.items():
             yield f"cycles.{mode} = {_inline({kind: list(pair) for kind, pair in kinds.items()})}"
 
 
+def _ram_line(ram: costs.Ram, stack: int | None) -> str:
+    return f"ram = {_inline(vars(ram) | {'stack': stack})}"
+
+
 def _inline(table: Mapping[str, object]) -> str:
-    return f"{{ {', '.join(f'{name} = {value}' for name, value in table.items() if value)} }}"
+    return f"{{ {', '.join(f'{name} = {value}' for name, value in table.items() if value is not None)} }}"
 
 
 if __name__ == "__main__":
     if not sys.argv[1:]:
         sys.exit(__doc__)
+    path = Path(costs.__file__).with_name(costs.FILE_NAME)
     try:
-        text = costs_text([Path(argument) for argument in sys.argv[1:]])
+        if sys.argv[1:] == ["--sizes"]:
+            text = with_new_sizes(path.read_text(encoding="utf-8"))
+        else:
+            text = costs_text([Path(argument) for argument in sys.argv[1:]])
     except CanSealError as error:
         sys.exit(str(error))
-    Path(costs.__file__).with_name(costs.FILE_NAME).write_text(text, encoding="utf-8")
+    path.write_text(text, encoding="utf-8")

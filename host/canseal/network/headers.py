@@ -11,7 +11,7 @@ from canseal.model.groups import name_checksum, store_bytes
 from canseal.model.identifiers import id_text
 from canseal.model.protocol import DEFAULT_TAG_BYTES
 from canseal.model.secoc import SecOc
-from canseal.model.spec import Layout
+from canseal.model.spec import Layout, Spec
 from canseal.network.model import FORMAT, Group, Network, Node, Stream
 from canseal.network.rooms import room_for
 from canseal.network.send_queue import SendQueue
@@ -76,6 +76,9 @@ class _Key(NamedTuple):
     def holder(self) -> str:
         return "*this" if self.own else f"group_{self.stem}"
 
+    def type_on(self, node: Node) -> str:
+        return key_type(self.group.cipher, [each.spec for each in self.group.streams_of(node.name)])
+
 
 def headers(network: Network) -> dict[str, str]:
     """The text by file name, for each node that has a stream."""
@@ -95,11 +98,11 @@ def cipher_type(cipher: Cipher) -> str:
     return _CONSENTS[cipher.use].format(cipher.cpp_class)
 
 
-def _group_cipher(cipher: Cipher, streams: Sequence[Stream]) -> str:
+def key_type(cipher: Cipher, specs: Sequence[Spec]) -> str:
     """LongTags costs flash and time, so only a key with such a stream on this node has it."""
-    if streams[0].profile:
+    if specs[0].secoc:
         return "SecOcProfile1"
-    compact = (each for each in streams if not each.spec.is_whole)
+    compact = (each for each in specs if not each.is_whole)
     long_tags = any(each.tag_bytes != DEFAULT_TAG_BYTES for each in compact)
     return f"LongTags<{cipher_type(cipher)}>" if long_tags else cipher_type(cipher)
 
@@ -171,10 +174,7 @@ def _header(
     return _HEADER.format(
         name=_as_comment(node.name),
         format=FORMAT,
-        ciphers="\n".join(
-            f"using {key.alias} = {_group_cipher(group.cipher, group.streams_of(node.name))};"
-            for group, key in keys.items()
-        ),
+        ciphers="\n".join(f"using {key.alias} = {key.type_on(node)};" for key in keys.values()),
         base=base,
         set_group=f"\n    this->setGroup(kGroup_{own.stem});" if node.rotation else "",
         store_bytes=store_bytes([group.cipher.key_bytes for group in keys]),

@@ -1,6 +1,7 @@
 """A secured bus, as the network file describes it."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -84,10 +85,14 @@ class Stream:
 
 @dataclass(frozen=True)
 class Group:
-    """All of a network's streams under one key file, which is spelt as the first of them has it."""
+    """All of a network's streams under one key file, which is spelt as the first of them has it.
+
+    `name` is that path from the network file's folder.
+    """
 
     key_file: Path
     cipher: Cipher
+    name: str
     streams: tuple[Stream, ...] = field(repr=False, compare=False)
 
     @cached_property
@@ -136,13 +141,13 @@ class Network:
         """`key_file` may be spelt in any way that leads to the file."""
         if group := self._groups.get(self._identities.get(key_file) or _identity(key_file)):
             return group
-        known = named([str(each.key_file) for each in self.groups], most=5)
+        known = named([quoted(each.name) for each in self.groups])
         raise CanSealError(f"no stream of the network has the key file {key_file}; it has {known}")
 
     def groups_of(self, name: str) -> list[Group]:
         """The node's own group comes first: the one whose cipher its orders use."""
         groups = list(dict.fromkeys(self.group_of(each.key_file) for each in self.streams_of(name)))
-        own = min(groups, key=_rank_as_own, default=None)
+        own = own_group(groups)
         return sorted(groups, key=lambda group: group is not own)
 
     def members_of(self, key_file: Path) -> list[Node]:
@@ -161,9 +166,20 @@ class Network:
         for stream in self.streams:
             streams.setdefault(self._identities[stream.key_file], []).append(stream)
         return {
-            identity: Group(each[0].key_file, ciphers[each[0].cipher], tuple(each))
+            identity: Group(
+                each[0].key_file, ciphers[each[0].cipher], self._name(each[0]), tuple(each)
+            )
             for identity, each in streams.items()
         }
+
+    def _name(self, stream: Stream) -> str:
+        path, folder = stream.key_file, self.path.parent
+        return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+
+
+def own_group(groups: Iterable[Group]) -> Group | None:
+    """Of a node that has these."""
+    return min(groups, key=_rank_as_own, default=None)
 
 
 def _identity(key_file: Path) -> str:

@@ -123,6 +123,7 @@ class Plan:
             "bus": self.load.secured > limits.bus_budget,
             "cpu": any((node.cpu or 0) > limits.cpu_budget for node in nodes.values()),
             "ram": any(node.peak_ram_bytes > room for node in nodes.values()),
+            "store": any(node.store_bytes > limits.board.eeprom_bytes for node in nodes.values()),
             "period": bool(late),
             "tag": any(each.use is Use.BENCHMARK_ONLY for each in used),
         }

@@ -30,6 +30,8 @@ FORMAT = 1
 FILE_NAME = "costs.toml"
 RAM_BYTES = {"uno": 2048, "mega": 8192, "nano-every": 6144}
 
+_PREPARED_NONCE_BYTES = 12  # which a stream of whole messages keeps beside the cipher's state
+
 # Allowances, since `bench` times only the default tag. Some families leave their fast path for a
 # shorter body, and TinyJAMBU takes one more permutation for a tag's fifth byte.
 _LONG_TAG_CYCLES = 200
@@ -46,11 +48,15 @@ Cycles = Mapping[str, Mapping[str, tuple[int, int]]]
 
 @dataclass(frozen=True)
 class Ram:
-    """In bytes. `node` includes the driver; `stack` is the peak while sealing or opening."""
+    """In bytes. The heading of costs.toml explains the fields."""
 
     node: int
     outbox: int
     inbox: int
+    prepared: int
+    fleet: int
+    group: int
+    spare: int
     stack: int | None = None
 
 
@@ -95,25 +101,33 @@ class Costs:
         cycles = (*whole.cycles_of(spec, mode), whole.sync_cycles)
         return Times(*(each * here / there / timing.f_cpu for each in cycles))
 
-    def node_bytes(self, cipher: Cipher, fd: bool, queue_frames: int) -> int | None:
+    def node_bytes(self, cipher: Cipher, fd: bool, queue_frames: int, *, fleet: bool) -> int | None:
         """With the polled driver."""
         if cipher.name not in self.ram:
             return None
-        classic = self.ram[cipher.name].node
+        classic = self.ram[cipher.name].node + fleet * self.ram[cipher.name].fleet
         if fd:
             return classic + whole_costs.fd_node_extra_bytes(queue_frames)
         return classic + (queue_frames - DEFAULT_QUEUE_FRAMES) * QUEUED_FRAME_BYTES
 
+    def group_bytes(self, cipher: Cipher, *, like_own: bool) -> int | None:
+        """Of a further group. One that is like the node's own borrows its place for a new key."""
+        ram = self.ram.get(cipher.name)
+        return ram and ram.group + (0 if like_own else ram.spare)
+
     def box_bytes(
-        self, cipher: Cipher, spec: Spec, room: int, *, sends: bool, watches: bool
+        self, cipher: Cipher, spec: Spec, room: int, *, sends: bool, watches: bool, prepared: bool
     ) -> int | None:
         if cipher.name not in self.ram:
             return None
+        ram = self.ram[cipher.name]
+        size, saved = ram.outbox if sends else ram.inbox, ram.prepared
         if costs_as_whole(spec):
-            return whole_costs.shipped()[cipher.name].box_bytes(
-                spec, room, sends=sends, watches=watches
-            )
-        return self.ram[cipher.name].outbox if sends else self.ram[cipher.name].inbox
+            whole = whole_costs.shipped()[cipher.name]
+            size = whole.box_bytes(spec, room, sends=sends, watches=watches)
+            has_kept_body = spec.layout is Layout.DETACHED and not sends
+            saved += _PREPARED_NONCE_BYTES + room * has_kept_body
+        return size if prepared or spec.secoc else size - saved
 
     def stack_bytes(self, cipher: Cipher, spec: Spec) -> int | None:
         if cipher.name not in self.ram:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from canseal.common.text import named, printable
-from canseal.model.ciphers import catalogue
 from canseal.network import Network, Stream
 from canseal.plan.frames import stream_length
 from canseal.plan.traffic import Message, Protection, by_priority
@@ -12,7 +11,7 @@ from canseal.plan.traffic import Message, Protection, by_priority
 
 def with_streams(messages: Sequence[Message], network: Network) -> list[Message]:
     """A stream is the message with its identifier, or else a further one with no period."""
-    ciphers = catalogue()
+    nodes = {node.name: node for node in network.nodes}
     plain, secured = list(messages), []
     for stream in network.streams:
         message = _message_of(stream, plain)
@@ -21,13 +20,16 @@ def with_streams(messages: Sequence[Message], network: Network) -> list[Message]
             message = Message(name, *kind, stream.length, None, (), (), marked_fd=stream.fd)
         else:
             plain.remove(message)
+        group, ends = network.group_of(stream.key_file), [nodes[name] for name in stream.ends]
         secured.append(
             replace(
                 message,
                 senders=(printable(stream.sender),),
                 receivers=tuple(map(printable, stream.receivers)),
                 watchers=tuple(map(printable, stream.watchers)),
-                protection=Protection(ciphers[stream.cipher], stream.mode),
+                unprepared=tuple(printable(each.name) for each in ends if not each.prepared),
+                without_rotation=tuple(printable(each.name) for each in ends if not each.rotation),
+                protection=Protection(group.cipher, stream.mode, group),
                 spec=stream.spec,
             )
         )

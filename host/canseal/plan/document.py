@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from canseal.common.text import printable
 from canseal.model.identifiers import id_text
 from canseal.plan import findings
 from canseal.plan.assessment import Outcome, Plan
 from canseal.plan.comparison import Compared
+from canseal.plan.exposure import exposures
 
 FORMAT_VERSION = 1
 
@@ -15,7 +17,7 @@ Record = dict[str, Any]
 
 def as_document(plan: Plan) -> Record:
     settings, limits, chosen, messages = plan.settings, plan.limits, plan.chosen, plan.messages
-    problems = list(findings.problems(plan))
+    problems, keys = list(findings.problems(plan)), exposures(plan.secured)
     return {
         "format_version": FORMAT_VERSION,
         "file": plan.name,
@@ -71,8 +73,22 @@ def as_document(plan: Plan) -> Record:
                 "receives": node.receives,
                 "cpu_load": node.cpu,
                 "ram_bytes": node.ram_bytes,
+                "store_bytes": node.store_bytes,
+                "key_files": [printable(group.name) for group in node.groups],
+                "can_forge": sum(each.foreign_to(node.name) for each in keys),
             }
             for node in chosen.nodes.values()
+        ],
+        "eeprom_bytes": limits.board.eeprom_bytes,
+        "groups": [
+            {
+                "key_file": printable(each.group.name),
+                "cipher": each.group.cipher.name,
+                "messages": [message.name for message in each.messages],
+                "holders": each.holders,
+            }
+            for each in keys
+            if each.group
         ],
         "ciphers": [_cipher(each) for each in plan.alternatives],
         "message_list": list(_messages(plan)),
@@ -120,6 +136,8 @@ def _messages(plan: Plan) -> Iterator[Record]:
             "senders": list(message.senders),
             "receivers": list(message.receivers),
             "secured": message.secured,
+            "cipher": message.protection.cipher.name if spec and message.protection else None,
+            "key_file": message.group and printable(message.group.name),
             "layout": spec and spec.layout.value,
             "seal_id": None if seal_id is None else id_text(seal_id, message.extended),
             "tag_bytes": spec and spec.tag_bytes,

@@ -37,6 +37,14 @@ def problems(plan: Plan) -> Iterator[str]:
         room = RAM_BYTES[limits.board.name]
         full = [name for name, node in chosen.nodes.items() if node.peak_ram_bytes > room]
         yield f"The {limits.board.title}'s {room:,} bytes of RAM are too few for {named(full)}."
+    if "store" in chosen.breaks:
+        room = limits.board.eeprom_bytes
+        stores = ((name, node.store_bytes) for name, node in chosen.nodes.items())
+        full = [f"{name} ({size:,})" for name, size in stores if size > room]
+        yield (
+            f"The {limits.board.title}'s {room:,} bytes of EEPROM are too few for the keys of "
+            f"{named(full)}."
+        )
     if "period" in chosen.breaks:
         already = len(plan.late(plan.plain_responses_ms))
         yield (
@@ -144,8 +152,10 @@ def origin(plan: Plan) -> str:
     if not plan.secured:
         return "All figures are calculated from the file."
     if chosen.cpu is None:
+        used = ((m.protection.cipher, m.spec) for m in plan.secured if m.protection and m.spec)
+        cipher, spec = next(each for each in used if not costs.times(*each, each[1].mode))
         return (
-            f"There are no CPU figures for {chosen.cipher.name} in {chosen.mode} mode on the "
+            f"There are no CPU figures for {cipher.name} in {spec.mode} mode on the "
             f"{board.title}, so response times leave out cryptography. Measure it with `canseal "
             "bench`, and give the folder as --results."
         )
@@ -181,7 +191,7 @@ def _savings(plan: Plan) -> Iterator[str]:
 
 
 def notes(plan: Plan) -> Iterator[str]:
-    messages, cipher, prefix = plan.messages, plan.chosen.cipher, plan.settings.control_prefix
+    messages, prefix = plan.messages, plan.settings.control_prefix
     for mac in (each for each in plan.ciphers if each.is_mac):
         yield f"{mac.name} is a plain MAC and hides nothing: anyone can read the payloads."
     if open_ := [str(spec) for spec in plan.specs if not spec.counter_bits]:
@@ -190,7 +200,7 @@ def notes(plan: Plan) -> Iterator[str]:
             "count syncs for such a stream, although it has none."
         )
     if plan.ciphers[1:]:
-        yield f"Each node is planned with its own cipher: {named([c.name for c in plan.ciphers])}."
+        yield f"Each stream is planned with its own cipher: {named([c.name for c in plan.ciphers])}."
     if plan.settings.fd:
         yield "Every node on this bus needs a CAN FD controller, such as the MCP2518FD."
     hidden = any(spec.layout is Layout.DETACHED and spec.mode != AUTH_MODE for spec in plan.specs)
@@ -201,8 +211,12 @@ def notes(plan: Plan) -> Iterator[str]:
             "--mode auth."
         )
     yield from _savings(plan)
-    tags = {spec.tag_bytes for spec in plan.specs if spec.layout is Layout.COMPACT}
-    for tag_bytes in sorted(tags - {DEFAULT_TAG_BYTES}) if plan.chosen.cpu is not None else ():
+    long_tags = dict.fromkeys(
+        (each.protection.cipher, spec.tag_bytes)
+        for each, spec in zip(plan.secured, plan.specs, strict=True)
+        if each.protection and spec.layout is Layout.COMPACT and spec.tag_bytes != DEFAULT_TAG_BYTES
+    )
+    for cipher, tag_bytes in long_tags if plan.chosen.cpu is not None else ():
         yield (
             f"CPU times are those of a {DEFAULT_TAG_BYTES}-byte tag. A {tag_bytes}-byte tag is "
             f"assumed to add {long_tag_cycles(cipher, tag_bytes):,} cycles to sealing or opening "

@@ -1,13 +1,16 @@
 """What its secured streams cost each node."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from canseal.model.ciphers import Cipher
+from canseal.model.groups import store_bytes
 from canseal.model.protocol import AUTH_MODE
 from canseal.model.spec import Spec
+from canseal.network.headers import key_type
+from canseal.network.model import Group, own_group
 from canseal.network.rooms import room_for
 from canseal.network.send_queue import SendQueue
 from canseal.plan import frames
@@ -21,7 +24,8 @@ from canseal.plan.traffic import Message
 class NodeLoad:
     """`work` is its cryptography in nanoseconds. What the cipher has no figures for is None.
 
-    A node that `waits` can stand in send() until frames have left.
+    A node that `waits` can stand in send() until frames have left. Only a network file gives
+    `groups`.
     """
 
     name: str
@@ -32,6 +36,8 @@ class NodeLoad:
     waits: bool
     ram_bytes: int | None
     stack_bytes: int | None
+    groups: Sequence[Group]
+    store_bytes: int
 
     @property
     def cpu(self) -> float | None:
@@ -55,13 +61,13 @@ class _Stream(NamedTuple):
 def node_loads(
     messages: Sequence[Message], costs: Costs, instead: Cipher | None = None
 ) -> dict[str, NodeLoad]:
-    """For each node with a secured stream, under its own cipher or the one `instead`."""
+    """For each node with a secured stream, under each stream's cipher or the one `instead`."""
     streams: dict[str, list[_Stream]] = defaultdict(list)
     for message in messages:
         if message.spec and message.protection:
             cipher = instead or message.protection.cipher
             mode = message.spec.mode if cipher.encrypts else AUTH_MODE
-            for name in (message.sender, *message.receivers):
+            for name in message.ends:
                 streams[name].append(_Stream(message, message.spec, cipher, mode))
     return {name: _load(name, streams[name], costs) for name in sorted(streams)}
 
@@ -83,14 +89,24 @@ def sync_arrivals(streams: int, jitter: int = 0) -> Arrivals:
 
 def _load(name: str, streams: Sequence[_Stream], costs: Costs) -> NodeLoad:
     sent = [each for each in streams if each.message.sender == name]
-    cipher, fd = streams[0].cipher, streams[0].message.on_fd_bus
-    queue = SendQueue.of([each.spec for each in sent], fd)
-    sizes = [costs.node_bytes(cipher, fd, queue.frames)]
-    for message, spec, _, _ in streams:
-        sends, watches = message.sender == name, name in message.watchers
-        same_way = (each.spec for each in streams if (each.message.sender == name) == sends)
-        room = room_for(spec, same_way)
-        sizes.append(costs.box_bytes(cipher, spec, room, sends=sends, watches=watches))
+    first = streams[0].message
+    queue = SendQueue.of([each.spec for each in sent], first.on_fd_bus)
+    ciphers = {each.message.group: each.cipher for each in streams}
+    types = {
+        group: key_type(cipher, [each.spec for each in streams if each.message.group == group])
+        for group, cipher in ciphers.items()
+    }
+    own = own_group(filter(None, ciphers))
+    fleet = name not in first.without_rotation
+    sizes = [
+        costs.node_bytes(ciphers[own], first.on_fd_bus, queue.frames, fleet=fleet),
+        *(
+            costs.group_bytes(cipher, like_own=types[group] == types[own])
+            for group, cipher in ciphers.items()
+            if group != own
+        ),
+        *_box_sizes(name, streams, costs),
+    ]
     is_short_of_room = queue.burst > queue.frames and any(each.spec.is_whole for each in sent)
     return NodeLoad(
         name=name,
@@ -100,8 +116,19 @@ def _load(name: str, streams: Sequence[_Stream], costs: Costs) -> NodeLoad:
         work=_work(name, streams, costs),
         waits=is_short_of_room or any(each.message.seal_outranks_body for each in sent),
         ram_bytes=None if None in sizes else sum(filter(None, sizes)),
-        stack_bytes=max(costs.stack_bytes(cipher, each.spec) or 0 for each in streams) or None,
+        stack_bytes=max(costs.stack_bytes(each.cipher, each.spec) or 0 for each in streams) or None,
+        groups=[group for group in ciphers if group],
+        store_bytes=store_bytes([cipher.key_bytes for cipher in ciphers.values()]),
     )
+
+
+def _box_sizes(name: str, streams: Sequence[_Stream], costs: Costs) -> Iterator[int | None]:
+    for message, spec, cipher, _ in streams:
+        sends = message.sender == name
+        alike = (each for each in streams if each.cipher.name == cipher.name)
+        room = room_for(spec, (e.spec for e in alike if (e.message.sender == name) == sends))
+        watches, prepared = name in message.watchers, name not in message.unprepared
+        yield costs.box_bytes(cipher, spec, room, sends=sends, watches=watches, prepared=prepared)
 
 
 def _work(name: str, streams: Sequence[_Stream], costs: Costs) -> Work | None:

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import starmap
 
+from canseal.common.text import named
 from canseal.model.protocol import DEFAULT_TAG_BYTES
 from canseal.page.blocks import (
     CIPHER,
@@ -24,7 +26,15 @@ CALCULATED = "Calculated"
 
 _PERCENT = "{:,.1%}"
 _MOST_CHART_ROWS = 30
-_BUDGETS = {"bus": "bus", "cpu": "CPU", "ram": "RAM", "period": "periods", "tag": "weak tag"}
+_MOST_NAMES_IN_CELL = 6
+_BUDGETS = {
+    "bus": "bus",
+    "cpu": "CPU",
+    "ram": "RAM",
+    "store": "EEPROM",
+    "period": "periods",
+    "tag": "weak tag",
+}
 _LAYOUTS = {"compact": "Compact", "detached": "Detached seals", "best": "Best for each message"}
 _CIPHERS, _MACS, _WEAK = "Ciphers", "MACs, which hide nothing", "For benchmarks only"
 
@@ -55,6 +65,12 @@ def topics(plan: Record) -> list[Topic]:
             "Nodes",
             "What sealing, opening and syncs add to each node that has a secured stream.",
             list(_nodes(plan)),
+        ),
+        Topic(
+            "keys",
+            "Keys",
+            "A node holds the key of every stream that it sends or receives.",
+            list(_keys(plan)),
         ),
         Topic(
             "ciphers",
@@ -107,13 +123,16 @@ def _nodes(plan: Record) -> Iterator[Block]:
     caption = _caption(plan, "nodes", "Added CPU load and RAM")
     if loads := _loads(plan["nodes"], "name"):
         quantity = "added CPU load; the line is the budget"
-        yield _chart(caption, quantity, {plan["cipher"]: loads}, plan["cpu_budget"])
+        title = "As in the network file" if plan["groups"] else plan["cipher"]
+        yield _chart(caption, quantity, {title: loads}, plan["cpu_budget"])
+    of_keys = [Column("store_bytes", "EEPROM", WHOLE), Column("can_forge", "Can forge", WHOLE)]
     columns = [
         Column("name", "Node"),
         Column("sends", "Sends", WHOLE),
         Column("receives", "Receives", WHOLE),
         Column("cpu_load", "Added CPU", _PERCENT),
         Column("ram_bytes", "Static RAM", WHOLE),
+        *(of_keys if plan["groups"] else []),
         Column("verdict", ""),
     ]
     rows = [
@@ -124,7 +143,20 @@ def _nodes(plan: Record) -> Iterator[Block]:
     driver = "Mcp2518fd" if plan["fd"] else "the polled driver; BufferedMcp2515 takes more"
     note = f"RAM is in bytes, with {driver}."
     note += stack if plan["stack_bytes"] else ""
+    note += " The last figure counts other nodes' messages." if plan["groups"] else ""
     yield Table(replace(caption, note=note), columns, rows)
+
+
+def _keys(plan: Record) -> Iterator[Block]:
+    lists = {"holders": "Held by", "messages": "Messages"}
+    rows = [
+        group | {key: named(group[key], _MOST_NAMES_IN_CELL) for key in lists}
+        for group in plan["groups"]
+    ]
+    if rows:
+        note = "Each node that holds a key can forge all of its messages."
+        columns = [Column("key_file", "Key file"), CIPHER, *starmap(Column, lists.items())]
+        yield Table(Caption("keys", "Who can forge what", note=note), columns, rows)
 
 
 def _ciphers(plan: Record) -> Iterator[Block]:

@@ -14,7 +14,7 @@ from canseal.model.ciphers import NO_CIPHER, Cipher
 from canseal.model.identifiers import DEFAULT_CONTROL_PREFIX, ControlId, id_text
 from canseal.model.protocol import FD_FRAME_BYTES, FRAME_BYTES
 from canseal.model.spec import Spec
-from canseal.network.model import NOBODY
+from canseal.network.model import NOBODY, Group
 from canseal.plan.frames import Frame, rank
 
 if TYPE_CHECKING:
@@ -27,10 +27,11 @@ MOST_PERIOD_MS = 1e10
 
 @dataclass(frozen=True)
 class Protection:
-    """What is asked for a message, before its layout is known."""
+    """What is asked for a message, before its layout is known. A network file gives `group`."""
 
     cipher: Cipher
     mode: str
+    group: Group | None = None
 
 
 class Obstacle(Enum):
@@ -42,7 +43,10 @@ class Obstacle(Enum):
 
 @dataclass(frozen=True)
 class Message:
-    """One with a `protection` was chosen to be secured, and one with a `spec` is."""
+    """One with a `protection` was chosen to be secured, and one with a `spec` is.
+
+    `watchers` and the two fields after it name those of its nodes that a network file marks so.
+    """
 
     name: str
     can_id: int
@@ -57,6 +61,8 @@ class Message:
     spec: Spec | None = None
     obstacle: Obstacle | None = None
     watchers: tuple[str, ...] = ()
+    unprepared: tuple[str, ...] = ()
+    without_rotation: tuple[str, ...] = ()
 
     @property
     def id_text(self) -> str:
@@ -65,6 +71,14 @@ class Message:
     @property
     def sender(self) -> str:
         return self.senders[0] if self.senders else NO_SENDER
+
+    @property
+    def ends(self) -> tuple[str, ...]:
+        return (self.sender, *self.receivers)
+
+    @property
+    def group(self) -> Group | None:
+        return self.protection.group if self.protection else None
 
     @property
     def secured(self) -> bool:
