@@ -76,6 +76,11 @@ class _Key(NamedTuple):
     def holder(self) -> str:
         return "*this" if self.own else f"group_{self.stem}"
 
+    @property
+    def name(self) -> str:
+        """A copy of the constant itself would make avr-gcc 5 keep that in RAM."""
+        return f"GroupName{{kGroup_{self.stem}.crc}}"
+
     def type_on(self, node: Node) -> str:
         return key_type(self.group.cipher, [each.spec for each in self.group.streams_of(node.name)])
 
@@ -153,7 +158,7 @@ def _header(
     own, *further = keys.values()
     base = f"canseal::Node<{'Fleet<Cipher>' if node.rotation else 'Cipher'}, Can, kFrames>"
     constants = [_group_name(key) for key in keys.values() if node.rotation]
-    initialisers = [f"{key.holder}(*this, kGroup_{key.stem})" for key in further]
+    initialisers = [f"{key.holder}(*this, {key.name})" for key in further]
     members = [f"Group<{key.alias}, {base}> {key.holder};" for key in further]
     for stream in streams:
         stem, key = stems[_mark(stream)], keys[network.group_of(stream.key_file)]
@@ -176,7 +181,7 @@ def _header(
         format=FORMAT,
         ciphers="\n".join(f"using {key.alias} = {key.type_on(node)};" for key in keys.values()),
         base=base,
-        set_group=f"\n    this->setGroup(kGroup_{own.stem});" if node.rotation else "",
+        set_group=f"\n    this->setGroup({own.name});" if node.rotation else "",
         store_bytes=store_bytes([group.cipher.key_bytes for group in keys]),
         bitrates="\n".join(
             f"constexpr uint32_t {name} = {rate};" for name, rate in rates.items() if rate
