@@ -68,6 +68,7 @@ costs: setup
 	done
 	.venv/bin/python tools/make_costs.py $(addprefix results/costs-$(STAMP)/,uno mega)
 	.venv/bin/python tools/make_whole_costs.py
+	.venv/bin/python tools/make_flash_costs.py
 
 node-sizes: setup
 	PYTHONPATH=tools .venv/bin/python -m figures.node_sizes

@@ -106,7 +106,8 @@ def _ram_line(ram: costs.Ram, stack: int | None) -> str:
 
 
 def _inline(table: Mapping[str, object]) -> str:
-    return f"{{ {', '.join(f'{name} = {value}' for name, value in table.items() if value is not None)} }}"
+    fields = (f"{name} = {value}" for name, value in table.items() if value is not None)
+    return f"{{ {', '.join(fields)} }}"
 
 
 if __name__ == "__main__":

@@ -108,12 +108,16 @@ def write_key(path, cipher=ASCON, key=TEST_KEY):
     return path
 
 
-def write_network(path, *streams, cipher=ASCON):
-    """Of the nodes board (1), pc (2) and third (3). A stream is a dict of TOML values."""
+def write_network(path, *streams, cipher=ASCON, board=""):
+    """Of the nodes board (1), pc (2) and third (3). A stream is a dict of TOML values.
+
+    `board` has further lines for that node.
+    """
     write_key(path.with_name("bus.key"), cipher)
     text = f'format = 1\nbitrate = 500000\ncipher = "{cipher}"\nkey_file = "bus.key"\n'
     for number, name in enumerate(("board", "pc", "third"), 1):
         text += f'[[node]]\nname = "{name}"\nnumber = {number}\n'
+        text += f"{board}\n" if board and name == "board" else ""
     for stream in streams:
         values = ("true" if value is True else repr(value) for value in stream.values())
         text += "[[stream]]\n" + "".join(map("{} = {}\n".format, stream, values))

@@ -1,14 +1,19 @@
 """`canseal headers`: each node's streams as C++, from the network file."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import click
 
 from canseal import network
 from canseal.cli import display
+from canseal.cli.keygen import warn
 from canseal.common.files import write_all
 from canseal.errors import CanSealError
+from canseal.model import node_keys
+from canseal.model.senders import unprovisioned_moves
+from canseal.network import flash
+from canseal.network.applicant import applicant_of
 from canseal.network.headers import headers
 
 
@@ -20,9 +25,24 @@ from canseal.network.headers import headers
 @click.option("--overwrite", is_flag=True, help="Replace headers that are there and differ.")
 def command(path: Path, out: Path, overwrite: bool) -> None:
     """Write a header for each node of a network file, with its Node, Outboxes and Inboxes."""
-    texts = {out / name: text for name, text in headers(network.load(path)).items()}
+    described = network.load(path)
+    texts = {out / name: text for name, text in headers(described).items()}
     save(texts, overwrite=overwrite)
     display.show_paths(texts)
+    for warning in _warnings(described):
+        warn(warning)
+
+
+def _warnings(described: network.Network) -> Iterator[str]:
+    nodes = [node for node in described.nodes if described.streams_of(node.name)]
+    yield from (flash.heavy_warning(node) for node in nodes if flash.is_heavy(described, node))
+    try:
+        provisioned = node_keys.read(node_keys.path_for(described.path))
+    except (CanSealError, OSError) as error:  # whoever builds firmware need not have the keys
+        yield f"cannot tell whether a stream has a new sender: {error}"
+        return
+    for node in nodes:
+        yield from unprovisioned_moves(applicant_of(described, node.name), provisioned)
 
 
 def save(texts: Mapping[Path, str], *, overwrite: bool) -> None:

@@ -12,6 +12,7 @@ from canseal.model.identifiers import id_text
 from canseal.model.protocol import DEFAULT_TAG_BYTES
 from canseal.model.secoc import SecOc
 from canseal.model.spec import Layout, Spec
+from canseal.network import flash
 from canseal.network.model import FORMAT, Group, Network, Node, Stream
 from canseal.network.rooms import room_for
 from canseal.network.send_queue import SendQueue
@@ -33,7 +34,7 @@ namespace canseal {{
 namespace network {{
 
 {ciphers}
-
+{choice}
 {bitrates}
 constexpr uint8_t kNodeNumber = {number};
 constexpr uint8_t kQueueFrames = {queue};  // {queue_note}
@@ -58,6 +59,16 @@ using Node = NodeOn<{driver}>;
 
 }}  // namespace network
 }}  // namespace canseal
+"""
+_IF_LARGE = "#if !defined(FLASHEND) || FLASHEND >= 0x8000"
+_CHOICE = f"""
+{_IF_LARGE}
+using NodeCipher = Fleet<Cipher>;
+#else
+#pragma message "CanSeal: to fit this board, the node takes no new key from `canseal rotate`. \
+Give it `rotation = true` or `false` in the network file to choose."
+using NodeCipher = Cipher;
+#endif
 """
 
 
@@ -156,7 +167,10 @@ def _header(
 ) -> str:
     keys = _keys(network.groups_of(node.name))
     own, *further = keys.values()
-    base = f"canseal::Node<{'Fleet<Cipher>' if node.rotation else 'Cipher'}, Can, kFrames>"
+    is_heavy = flash.is_heavy(network, node)
+    node_cipher = "NodeCipher" if is_heavy else "Fleet<Cipher>" if node.rotation else "Cipher"
+    base = f"canseal::Node<{node_cipher}, Can, kFrames>"
+    set_group = f"\n    this->setGroup({own.name});" if node.rotation else ""
     constants = [_group_name(key) for key in keys.values() if node.rotation]
     initialisers = [f"{key.holder}(*this, {key.name})" for key in further]
     members = [f"Group<{key.alias}, {base}> {key.holder};" for key in further]
@@ -181,7 +195,8 @@ def _header(
         format=FORMAT,
         ciphers="\n".join(f"using {key.alias} = {key.type_on(node)};" for key in keys.values()),
         base=base,
-        set_group=f"\n    this->setGroup({own.name});" if node.rotation else "",
+        choice=_CHOICE if is_heavy else "",
+        set_group=f"\n{_IF_LARGE}{set_group}\n#endif" if is_heavy else set_group,
         store_bytes=store_bytes([group.cipher.key_bytes for group in keys]),
         bitrates="\n".join(
             f"constexpr uint32_t {name} = {rate};" for name, rate in rates.items() if rate

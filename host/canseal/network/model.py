@@ -21,12 +21,16 @@ NOBODY = "Vector__XXX"  # what a DBC file has in place of a node
 
 @dataclass(frozen=True)
 class Node:
-    """Without `rotation` it has one key and takes no orders. `prepared` is for all its streams."""
+    """Without `rotation` it has one key and takes no orders. `prepared` is for all its streams.
+
+    One that `must_rotate` has `rotation = true` spelt out, and so keeps it even on a small board.
+    """
 
     name: str
     number: int
     rotation: bool = True
     prepared: bool = True
+    must_rotate: bool = False
 
 
 @dataclass(frozen=True)

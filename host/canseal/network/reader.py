@@ -59,13 +59,13 @@ def load(path: Path, others: rules.OtherTraffic | None = None) -> Network:
     ciphers = {name: each for name, each in catalogue().items() if each != NO_CIPHER}
     shared = _shared_fields(top, ciphers)
     bitrate = top.number("bitrate", 1, BITRATES[-1])
-    rotation = top.flag("rotation", default=True)
+    top.flag("rotation")  # even if every node gives its own
     network = Network(
         bitrate=bitrate,
         control_prefix=top.number(
             "control_prefix", 0, CONTROL_PREFIXES[-1], DEFAULT_CONTROL_PREFIX
         ),
-        nodes=tuple(_node(table, rotation=rotation) for table in tables["node"]),
+        nodes=tuple(_node(table, top) for table in tables["node"]),
         streams=tuple(_stream(table, shared, ciphers) for table in tables["stream"]),
         accept_weak_tag=top.flag("accept_weak_tag"),
         data_bitrate=_data_bitrate(top, tables["stream"], bitrate),
@@ -94,13 +94,15 @@ def _data_bitrate(top: Table, streams: list[Table], bitrate: int) -> int | None:
     return top.number("data_bitrate", bitrate, MAX_DATA_BITRATE, DEFAULT_DATA_BITRATE)
 
 
-def _node(table: Table, *, rotation: bool) -> Node:
+def _node(table: Table, top: Table) -> Node:
     table.allow_only(("name", "number", "rotation", "prepared"))
+    decider = table if "rotation" in table.values else top
     return Node(
         table.text("name"),
         table.number("number", 1, LAST_NODE),
-        rotation=table.flag("rotation", default=rotation),
+        rotation=decider.flag("rotation", default=True),
         prepared=table.flag("prepared", default=True),
+        must_rotate=decider.flag("rotation"),
     )
 
 

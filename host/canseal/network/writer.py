@@ -27,6 +27,7 @@ def as_toml(network: Network) -> str:
         lines += ["", "[[node]]", f"name = {_string(node.name)}", f"number = {node.number}"]
         flags = {"rotation": node.rotation, "prepared": node.prepared}
         lines += [f"{name} = false" for name, value in flags.items() if not value]
+        lines += ["rotation = true"] if node.must_rotate else []
     for stream in network.streams:
         own = _settings(stream, with_tag=with_tags and stream.seal_id is None)
         lines += [

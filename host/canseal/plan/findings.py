@@ -200,7 +200,7 @@ def notes(plan: Plan) -> Iterator[str]:
             "count syncs for such a stream, although it has none."
         )
     if plan.ciphers[1:]:
-        yield f"Each stream is planned with its own cipher: {named([c.name for c in plan.ciphers])}."
+        yield f"Each stream is planned with its cipher: {named([c.name for c in plan.ciphers])}."
     if plan.settings.fd:
         yield "Every node on this bus needs a CAN FD controller, such as the MCP2518FD."
     hidden = any(spec.layout is Layout.DETACHED and spec.mode != AUTH_MODE for spec in plan.specs)

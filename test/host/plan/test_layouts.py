@@ -76,8 +76,8 @@ def test_detached_seals_cost_a_frame_and_one_run_of_the_cipher(cart):
     battery = by_name(found["nodes"])["Battery"]
     cycles = 5 * whole.cycles_of(cells, "aead")[0] + whole.sync_cycles / 0.8
     assert battery["cpu_load"] == pytest.approx(cycles / 16e6, rel=1e-4)
-    node = costs.shipped(BOARDS["uno"]).ram[ASCON].node
-    assert battery["ram_bytes"] == node + whole.box_bytes(
+    ram = costs.shipped(BOARDS["uno"]).ram[ASCON]
+    assert battery["ram_bytes"] == ram.node + ram.fleet + whole.box_bytes(
         cells, cells.length, sends=True, watches=False
     )
     # With no guess limit, a forger sends seals without stuff bits as fast as the bus takes them.

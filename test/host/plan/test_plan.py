@@ -46,7 +46,9 @@ def test_a_deeper_send_queue_counts_towards_ram(cart):
     found = planned(dbc, "--secure", "Cell*")
     ram = costs.shipped(BOARDS["uno"]).ram["ascon-aead128"]
     # Five messages of two frames are four frames more than the default queue holds.
-    assert by_name(found["nodes"])["Battery"]["ram_bytes"] == ram.node + 5 * ram.outbox + 4 * 17
+    assert by_name(found["nodes"])["Battery"]["ram_bytes"] == (
+        ram.node + ram.fleet + 5 * ram.outbox + 4 * 17
+    )
 
 
 def test_choosing_messages_and_periods(cart):
