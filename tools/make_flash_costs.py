@@ -55,9 +55,10 @@ def network_of(streams: Sequence[Settings], *, fd: bool = False) -> Network:
     for number, settings in enumerate(streams):
         given = dict(settings)
         seal_id = 0x400 + number if given.pop("sealed", False) else None
-        usual = {"length": 2, "cipher": cipher, "seal_id": seal_id, "key_file": Path("bus.key")}
-        mode = catalogue()[given.get("cipher", cipher)].modes[0]
-        described.append(Stream(f"S{number}", number, False, number, mode=mode, **usual | given))
+        given.setdefault("length", 2)
+        given["mode"] = catalogue()[given.setdefault("cipher", cipher)].modes[0]
+        given |= {"seal_id": seal_id, "key_file": Path("bus.key")}
+        described.append(Stream(f"S{number}", number, False, number, **given))
     nodes = (Node("A", 1, must_rotate=True), Node("B", 2))
     data_bitrate = DEFAULT_DATA_BITRATE if fd else None
     return Network(500_000, DEFAULT_CONTROL_PREFIX, nodes, tuple(described), True, data_bitrate)

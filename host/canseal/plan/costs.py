@@ -113,7 +113,7 @@ class Costs:
     def group_bytes(self, cipher: Cipher, *, like_own: bool) -> int | None:
         """Of a further group. One that is like the node's own borrows its place for a new key."""
         ram = self.ram.get(cipher.name)
-        return ram and ram.group + (0 if like_own else ram.spare)
+        return None if ram is None else ram.group + (0 if like_own else ram.spare)
 
     def box_bytes(
         self, cipher: Cipher, spec: Spec, room: int, *, sends: bool, watches: bool, prepared: bool

@@ -74,7 +74,6 @@ def as_document(plan: Plan) -> Record:
                 "cpu_load": node.cpu,
                 "ram_bytes": node.ram_bytes,
                 "store_bytes": node.store_bytes,
-                "key_files": [printable(group.name) for group in node.groups],
                 "can_forge": sum(each.foreign_to(node.name) for each in keys),
             }
             for node in chosen.nodes.values()
@@ -137,7 +136,6 @@ def _messages(plan: Plan) -> Iterator[Record]:
             "receivers": list(message.receivers),
             "secured": message.secured,
             "cipher": message.protection.cipher.name if spec and message.protection else None,
-            "key_file": message.group and printable(message.group.name),
             "layout": spec and spec.layout.value,
             "seal_id": None if seal_id is None else id_text(seal_id, message.extended),
             "tag_bytes": spec and spec.tag_bytes,

@@ -10,7 +10,7 @@ from canseal.model.groups import store_bytes
 from canseal.model.protocol import AUTH_MODE
 from canseal.model.spec import Spec
 from canseal.network.headers import key_type
-from canseal.network.model import Group, own_group
+from canseal.network.model import own_group
 from canseal.network.rooms import room_for
 from canseal.network.send_queue import SendQueue
 from canseal.plan import frames
@@ -24,8 +24,7 @@ from canseal.plan.traffic import Message
 class NodeLoad:
     """`work` is its cryptography in nanoseconds. What the cipher has no figures for is None.
 
-    A node that `waits` can stand in send() until frames have left. Only a network file gives
-    `groups`.
+    A node that `waits` can stand in send() until frames have left.
     """
 
     name: str
@@ -36,7 +35,6 @@ class NodeLoad:
     waits: bool
     ram_bytes: int | None
     stack_bytes: int | None
-    groups: Sequence[Group]
     store_bytes: int
 
     @property
@@ -117,7 +115,6 @@ def _load(name: str, streams: Sequence[_Stream], costs: Costs) -> NodeLoad:
         waits=is_short_of_room or any(each.message.seal_outranks_body for each in sent),
         ram_bytes=None if None in sizes else sum(filter(None, sizes)),
         stack_bytes=max(costs.stack_bytes(each.cipher, each.spec) or 0 for each in streams) or None,
-        groups=[group for group in ciphers if group],
         store_bytes=store_bytes([cipher.key_bytes for cipher in ciphers.values()]),
     )
 

@@ -248,6 +248,7 @@ def test_the_flash_estimate_is_near_the_truth(streams, fd, monkeypatch):
     assert flash.estimate(bus, bus.nodes[0]) == pytest.approx(truth, rel=0.04)
 
 
+@pytest.mark.sweep
 def test_sixteen_groups_run_on_an_uno(load, tmp_path, record_property):
     bus = load(*keyed(16), board="prepared = false")
     bus.path.write_text(bus.path.read_text().replace("number = 2", "number = 2\nprepared = false"))
@@ -278,3 +279,13 @@ def test_sixteen_groups_run_on_an_uno(load, tmp_path, record_property):
     (tmp_path / "log").write_text("".join(f"{each.candump()}\n" for each in frames))
     totals = invoke(decode, tmp_path / "log", "--network", bus.path).stdout
     assert len(re.findall(r": [1-9]\d* ok.*; 0 lost", totals)) == 16
+
+
+def test_headers_warn_of_a_stream_whose_new_sender_is_not_provisioned(load, tmp_path):
+    path = load(OUT).path
+    invoke(provision, "--network", path, "--node", "board", "--eeprom", tmp_path / "image")
+    assert invoke(headers, path, "--out", tmp_path / "before").stderr == ""
+    warning = invoke(headers, load(IN).path, "--out", tmp_path / "after").stderr
+    assert "S0 has moved from board to pc" in warning
+    (tmp_path / "bus.nodes.key").write_text("damaged")
+    assert "cannot tell whether" in invoke(headers, path, "--out", tmp_path / "before").stderr
