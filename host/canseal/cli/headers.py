@@ -9,6 +9,7 @@ from canseal import network
 from canseal.cli import display
 from canseal.cli.keygen import warn
 from canseal.common.files import write_all
+from canseal.common.text import quoted
 from canseal.errors import CanSealError
 from canseal.model import node_keys
 from canseal.model.senders import unprovisioned_moves
@@ -35,7 +36,11 @@ def command(path: Path, out: Path, overwrite: bool) -> None:
 
 def _warnings(described: network.Network) -> Iterator[str]:
     nodes = [node for node in described.nodes if described.streams_of(node.name)]
-    yield from (flash.heavy_warning(node) for node in nodes if flash.is_heavy(described, node))
+    for node in (each for each in nodes if flash.is_heavy(described, each)):
+        yield (
+            f"node {quoted(node.name)} leaves too little of an Uno's flash for key rotation, so on "
+            "a board with 32 KB it takes no orders; give it `rotation = true` or `false` to choose"
+        )
     try:
         provisioned = node_keys.read(node_keys.path_for(described.path))
     except (CanSealError, OSError) as error:  # whoever builds firmware need not have the keys

@@ -208,7 +208,7 @@ def command(
     choice = traffic.Choice([*chain(*secure)], [*chain(*exclude)], periods)
     messages = traffic.messages_of(contents.messages)
     if network:
-        asked = request.from_network(messages, choice, network, bitrate, data_bitrate, board)
+        asked = request.from_network(messages, choice, network, bitrate, data_bitrate)
     else:
         fd = fd or data_bitrate is not None or layout == Layout.INLINE.value
         layout = layout or (layouts.BEST if fd else Layout.COMPACT.value)

@@ -4,14 +4,13 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
-from canseal.common.text import quoted
 from canseal.errors import CanSealError
-from canseal.model.protocol import DEFAULT_TAG_BYTES
+from canseal.model.ciphers import Cipher
+from canseal.model.protocol import DEFAULT_TAG_BYTES, MESSAGE_BYTES
 from canseal.model.spec import Layout, Spec
-from canseal.network.model import Network, Node, Stream
-from canseal.network.rooms import room_for
+from canseal.network.model import Network, Node
 
 FORMAT = 1
 FILE_NAME = "flash.toml"
@@ -21,43 +20,48 @@ SMALL_FLASH_BYTES = 32_256  # beside the bootloader
 _SKETCH_BYTES = 500  # beyond the measured sketch, whose printing takes about 2 KB
 
 
+class End(NamedTuple):
+    """One of a node's streams."""
+
+    spec: Spec
+    sends: bool
+    watches: bool = False
+
+
 def is_heavy(network: Network, node: Node) -> bool:
     """If so, it takes no orders on a board with 32 KB. The file can overrule that either way."""
-    if node.must_rotate or not node.rotation or len(network.groups_of(node.name)) != 1:
+    groups = network.groups_of(node.name)
+    if node.must_rotate or not node.rotation or len(groups) != 1:
         return False
-    return estimate(network, node) + _SKETCH_BYTES > SMALL_FLASH_BYTES
+    streams = groups[0].streams_of(node.name)
+    ends = [End(s.spec, s.sender == node.name, node.name in s.watchers) for s in streams]
+    return not fits(groups[0].cipher, ends, fd=network.fd)
 
 
-def heavy_warning(node: Node) -> str:
-    return (
-        f"node {quoted(node.name)} leaves too little of an Uno's flash for key rotation, so on a "
-        "board with 32 KB it takes no orders; give it `rotation = true` or `false` to choose"
-    )
+def fits(cipher: Cipher, ends: Sequence[End], *, fd: bool) -> bool:
+    return estimate(cipher, ends, fd=fd) + _SKETCH_BYTES <= SMALL_FLASH_BYTES
 
 
-def estimate(network: Network, node: Node) -> int:
+def estimate(cipher: Cipher, ends: Sequence[End], *, fd: bool) -> int:
     """For a node with one key file, as a Fleet<> in a small sketch."""
-    figures, streams = _figures(), network.streams_of(node.name)
-    parts = figures["part"]
-    size: int = figures["cipher"][streams[0].cipher] + network.fd * parts["fd"]
-    size += sum(parts[name] for name in _added_parts(node, streams))
-    return size - int(parts["compact_outbox"] + parts["compact_inbox"])
+    parts, two_way = _figures()["part"], _figures()["cipher"][cipher.name]
+    bare = two_way - parts["compact_outbox"] - parts["compact_inbox"]
+    return int(bare + fd * parts["fd"] + sum(parts[name] for name in _parts(ends)))
 
 
-def _added_parts(node: Node, streams: Sequence[Stream]) -> Iterator[str]:
+def _parts(ends: Sequence[End]) -> Iterator[str]:
     """Each type of outbox and inbox has code of its own."""
-    specs = [each.spec for each in streams]
+    specs = [each.spec for each in ends]
     if any(spec.layout is Layout.COMPACT and spec.tag_bytes != DEFAULT_TAG_BYTES for spec in specs):
         yield "long_tags"
     for box, sends in (("outbox", True), ("inbox", False)):
-        own = [each for each in streams if (each.sender == node.name) == sends]
-        same_way = [each.spec for each in own]
+        same_way = [each for each in ends if each.sends == sends]
+        kinds = {_kind(each.spec) for each in same_way}
         types = {
-            (_kind(spec), spec.fd, room_for(spec, same_way), node.name in stream.watchers)
-            for stream, spec in zip(own, same_way, strict=True)
+            (_kind(spec), spec.fd, spec.length > MESSAGE_BYTES, watches)
+            for spec, _, watches in same_way
             if _kind(spec) != "compact"
         }
-        kinds = {_kind(spec) for spec in same_way}
         yield from (f"{kind}_{box}" for kind in kinds)
         yield from [f"further_{box}"] * (len(types) - len(kinds - {"compact"}))
 

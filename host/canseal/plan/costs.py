@@ -83,6 +83,7 @@ class Timing:
 class Costs:
     """By cipher, for one board. `source` is `sim`, `hardware`, or None if there are no timings."""
 
+    board: Board
     source: str | None = None
     folder: Path | None = None
     timings: Mapping[str, Timing] = field(default_factory=dict)
@@ -161,10 +162,11 @@ def shipped(board: Board) -> Costs:
     if document["format"] != FORMAT:
         raise CanSealError(f"{FILE_NAME} has format {document['format']}, not {FORMAT}")
     if board.name not in document:
-        return Costs()
+        return Costs(board)
     section = document[board.name]
     ciphers = section["cipher"].items()
     return Costs(
+        board,
         source=section["source"],
         timings={name: Timing(each["cycles"], section["f_cpu"]) for name, each in ciphers},
         ram={name: Ram(**each["ram"]) for name, each in ciphers},
@@ -192,7 +194,8 @@ def measured(folder: Path, board: Board) -> Costs:
             seal, open_ = (round(summary.means[t] * f_cpu / 1e6) for t in ("encrypt", "decrypt"))
             kinds = cycles[run.cipher].setdefault(run.mode, {})
             kinds[run.id_type] = max(kinds.get(run.id_type, (0, 0)), (seal, open_), key=sum)
-    return Costs(source, folder, {name: Timing(each, f_cpu) for name, each in cycles.items()})
+    timings = {name: Timing(each, f_cpu) for name, each in cycles.items()}
+    return Costs(board, source, folder, timings)
 
 
 def _is_usual_frame_on(run: Combination, board: Board) -> bool:

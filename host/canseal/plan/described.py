@@ -11,7 +11,7 @@ from canseal.plan.traffic import Message, Protection, by_priority
 
 def with_streams(messages: Sequence[Message], network: Network) -> list[Message]:
     """A stream is the message with its identifier, or else a further one with no period."""
-    nodes = {node.name: node for node in network.nodes}
+    nodes = {node.name: replace(node, name=printable(node.name)) for node in network.nodes}
     plain, secured = list(messages), []
     for stream in network.streams:
         message = _message_of(stream, plain)
@@ -20,15 +20,14 @@ def with_streams(messages: Sequence[Message], network: Network) -> list[Message]
             message = Message(name, *kind, stream.length, None, (), (), marked_fd=stream.fd)
         else:
             plain.remove(message)
-        group, ends = network.group_of(stream.key_file), [nodes[name] for name in stream.ends]
+        group = network.group_of(stream.key_file)
         secured.append(
             replace(
                 message,
                 senders=(printable(stream.sender),),
                 receivers=tuple(map(printable, stream.receivers)),
                 watchers=tuple(map(printable, stream.watchers)),
-                unprepared=tuple(printable(each.name) for each in ends if not each.prepared),
-                without_rotation=tuple(printable(each.name) for each in ends if not each.rotation),
+                nodes=tuple(nodes[name] for name in stream.ends),
                 protection=Protection(group.cipher, stream.mode, group),
                 spec=stream.spec,
             )

@@ -211,6 +211,11 @@ def notes(plan: Plan) -> Iterator[str]:
             "--mode auth."
         )
     yield from _savings(plan)
+    if heavy := [name for name, node in plan.chosen.nodes.items() if node.is_heavy]:
+        yield (
+            f"Too heavy for the {plan.limits.board.title}'s flash with key rotation, and so "
+            f"planned and generated without it: {named(heavy)}."
+        )
     long_tags = dict.fromkeys(
         (each.protection.cipher, spec.tag_bytes)
         for each, spec in zip(plan.secured, plan.specs, strict=True)

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from canseal.boards import Board
 from canseal.model.ciphers import Cipher
 from canseal.model.groups import store_bytes
 from canseal.model.protocol import AUTH_MODE
 from canseal.model.spec import Spec
+from canseal.network import flash
 from canseal.network.headers import key_type
-from canseal.network.model import own_group
+from canseal.network.model import Node, own_group
 from canseal.network.rooms import room_for
 from canseal.network.send_queue import SendQueue
 from canseal.plan import frames
@@ -24,7 +26,8 @@ from canseal.plan.traffic import Message
 class NodeLoad:
     """`work` is its cryptography in nanoseconds. What the cipher has no figures for is None.
 
-    A node that `waits` can stand in send() until frames have left.
+    A node that `waits` can stand in send() until frames have left. One that `is_heavy` has too
+    little flash on this board to rotate its key.
     """
 
     name: str
@@ -36,6 +39,7 @@ class NodeLoad:
     ram_bytes: int | None
     stack_bytes: int | None
     store_bytes: int
+    is_heavy: bool
 
     @property
     def cpu(self) -> float | None:
@@ -95,7 +99,9 @@ def _load(name: str, streams: Sequence[_Stream], costs: Costs) -> NodeLoad:
         for group, cipher in ciphers.items()
     }
     own = own_group(filter(None, ciphers))
-    fleet = name not in first.without_rotation
+    node = next((each for each in first.nodes if each.name == name), Node(name, 0))
+    is_heavy = len(ciphers) == 1 and _is_heavy(node, streams, costs.board)
+    fleet = node.rotation and not is_heavy
     sizes = [
         costs.node_bytes(ciphers[own], first.on_fd_bus, queue.frames, fleet=fleet),
         *(
@@ -103,7 +109,7 @@ def _load(name: str, streams: Sequence[_Stream], costs: Costs) -> NodeLoad:
             for group, cipher in ciphers.items()
             if group != own
         ),
-        *_box_sizes(name, streams, costs),
+        *_box_sizes(node, streams, costs),
     ]
     is_short_of_room = queue.burst > queue.frames and any(each.spec.is_whole for each in sent)
     return NodeLoad(
@@ -115,16 +121,28 @@ def _load(name: str, streams: Sequence[_Stream], costs: Costs) -> NodeLoad:
         waits=is_short_of_room or any(each.message.seal_outranks_body for each in sent),
         ram_bytes=None if None in sizes else sum(filter(None, sizes)),
         stack_bytes=max(costs.stack_bytes(each.cipher, each.spec) or 0 for each in streams) or None,
+        is_heavy=is_heavy,
         store_bytes=store_bytes([cipher.key_bytes for cipher in ciphers.values()]),
     )
 
 
-def _box_sizes(name: str, streams: Sequence[_Stream], costs: Costs) -> Iterator[int | None]:
+def _is_heavy(node: Node, streams: Sequence[_Stream], board: Board) -> bool:
+    if board.name != flash.SMALL_BOARD or node.must_rotate or not node.rotation:
+        return False
+    ends = [
+        flash.End(spec, message.sender == node.name, node.name in message.watchers)
+        for message, spec, _, _ in streams
+    ]
+    return not flash.fits(streams[0].cipher, ends, fd=streams[0].message.on_fd_bus)
+
+
+def _box_sizes(node: Node, streams: Sequence[_Stream], costs: Costs) -> Iterator[int | None]:
+    name, prepared = node.name, node.prepared
     for message, spec, cipher, _ in streams:
         sends = message.sender == name
         alike = (each for each in streams if each.cipher.name == cipher.name)
         room = room_for(spec, (e.spec for e in alike if (e.message.sender == name) == sends))
-        watches, prepared = name in message.watchers, name not in message.unprepared
+        watches = name in message.watchers
         yield costs.box_bytes(cipher, spec, room, sends=sends, watches=watches, prepared=prepared)
 
 

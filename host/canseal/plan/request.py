@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from canseal import network
-from canseal.boards import Board
 from canseal.common.text import quoted
 from canseal.errors import CanSealError
 from canseal.model.ciphers import NO_CIPHER, catalogue
 from canseal.model.protocol import DEFAULT_DATA_BITRATE, MAX_DATA_BITRATE
-from canseal.network import flash
 from canseal.plan import described, traffic
 from canseal.plan.assessment import Settings
 from canseal.plan.frames import Rates
@@ -57,7 +55,6 @@ def from_network(
     path: Path,
     bitrate: int | None,
     data_bitrate: int | None,
-    board: Board,
 ) -> Request:
     """A rate that is given replaces the file's."""
     uses = {
@@ -66,17 +63,10 @@ def from_network(
     read = network.load(path, uses)
     read = replace(read, data_bitrate=data_bitrate or read.data_bitrate)
     rates = Rates(bitrate or read.bitrate, read.data_bitrate or DEFAULT_DATA_BITRATE)
-    is_small = board.name == flash.SMALL_BOARD
-    heavy = [node for node in read.nodes if is_small and flash.is_heavy(read, node)]
-    nodes = (replace(node, rotation=False) if node in heavy else node for node in read.nodes)
-    read = replace(read, nodes=tuple(nodes))
     first = read.streams[0]
     cipher = catalogue()[first.cipher]
     return Request(
         traffic.with_periods(described.with_streams(messages, read), choice),
         Settings(rates, read.fd, read.control_prefix, None, cipher, first.mode, first.tag_bytes),
-        [
-            *described.differences(messages, read),
-            *(f"The {flash.heavy_warning(n)}." for n in heavy),
-        ],
+        list(described.differences(messages, read)),
     )

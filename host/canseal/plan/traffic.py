@@ -14,7 +14,7 @@ from canseal.model.ciphers import NO_CIPHER, Cipher
 from canseal.model.identifiers import DEFAULT_CONTROL_PREFIX, ControlId, id_text
 from canseal.model.protocol import FD_FRAME_BYTES, FRAME_BYTES
 from canseal.model.spec import Spec
-from canseal.network.model import NOBODY, Group
+from canseal.network.model import NOBODY, Group, Node
 from canseal.plan.frames import Frame, rank
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Obstacle(Enum):
 class Message:
     """One with a `protection` was chosen to be secured, and one with a `spec` is.
 
-    `watchers` and the two fields after it name those of its nodes that a network file marks so.
+    `nodes` are its sender and receivers as a network file has them.
     """
 
     name: str
@@ -61,8 +61,7 @@ class Message:
     spec: Spec | None = None
     obstacle: Obstacle | None = None
     watchers: tuple[str, ...] = ()
-    unprepared: tuple[str, ...] = ()
-    without_rotation: tuple[str, ...] = ()
+    nodes: tuple[Node, ...] = ()
 
     @property
     def id_text(self) -> str:

@@ -99,6 +99,12 @@ def load(tmp_path):
     return call
 
 
+def estimate(bus):
+    """For the first node, which has every stream."""
+    ends = [flash.End(each.spec, each.sender == bus.nodes[0].name) for each in bus.streams]
+    return flash.estimate(bus.groups[0].cipher, ends, fd=bus.fd)
+
+
 def keyed(count):
     return [{"key_file": f"k{n}.key", **(IN if n % 2 else OUT)} for n in range(count)]
 
@@ -226,7 +232,7 @@ def test_ordinary_nodes_rotate_on_an_uno(load, streams):
 def test_every_algorithm_has_a_flash_figure(load):
     for cipher in (each for each in catalogue().values() if not each.caveat):
         bus = load(OUT, IN, cipher=cipher.name)
-        assert 20_000 < flash.estimate(bus, bus.nodes[0]) < 60_000
+        assert 20_000 < estimate(bus) < 60_000
 
 
 @pytest.mark.sweep
@@ -245,7 +251,7 @@ def test_the_flash_estimate_is_near_the_truth(streams, fd, monkeypatch):
 
     bus = network_of([each | (IN if n % 2 else OUT) for n, each in enumerate(streams)], fd=fd)
     truth = flash_bytes(bus, "mega")
-    assert flash.estimate(bus, bus.nodes[0]) == pytest.approx(truth, rel=0.04)
+    assert estimate(bus) == pytest.approx(truth, rel=0.04)
 
 
 @pytest.mark.sweep
@@ -288,4 +294,4 @@ def test_headers_warn_of_a_stream_whose_new_sender_is_not_provisioned(load, tmp_
     warning = invoke(headers, load(IN).path, "--out", tmp_path / "after").stderr
     assert "S0 has moved from board to pc" in warning
     (tmp_path / "bus.nodes.key").write_text("damaged")
-    assert "cannot tell whether" in invoke(headers, path, "--out", tmp_path / "before").stderr
+    assert "cannot tell whether" in invoke(headers, path, "--out", tmp_path / "after").stderr

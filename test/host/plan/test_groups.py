@@ -97,4 +97,7 @@ def test_a_heavy_node_is_planned_as_its_header_has_it(arguments, board):
     found = planned(*arguments(*streams, board="rotation = true"), "--board", board)
     nodes, is_small = by_name(found["nodes"]), board == "uno"
     assert nodes["board"]["ram_bytes"] - nodes["pc"]["ram_bytes"] == is_small * UNO.ram[ASCON].fleet
-    assert any("'pc' leaves too little" in note for note in found["notes"]) == is_small
+    assert (
+        any(note.startswith("Too heavy") and note.endswith(": pc.") for note in found["notes"])
+        == is_small
+    )

@@ -132,7 +132,8 @@ def test_every_cipher_has_figures(cart, board):
     assert "tag" in ciphers["aes-128-gcm"]["breaks"]
     assert {"cpu", "period"} <= set(ciphers["isap-k-128"]["breaks"])
     ram = costs.shipped(BOARDS[board]).ram["ascon-aead128"]
-    assert by_name(found["nodes"])["Dash"]["ram_bytes"] == ram.node + ram.outbox + 2 * ram.inbox
+    streams = ram.outbox + 2 * ram.inbox
+    assert by_name(found["nodes"])["Dash"]["ram_bytes"] == ram.node + ram.fleet + streams
 
 
 def test_a_mac_needs_no_mode_and_is_said_to_hide_nothing(cart, tmp_path):
