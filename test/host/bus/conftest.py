@@ -25,6 +25,9 @@ def member(tmp_path):
 
     def write(*streams, **settings):
         path = write_network(tmp_path / "bus.toml", *streams, **settings)
+        # A fleet's bridge for these layouts takes seconds to compile, and test_fleet.py has one.
+        if any(stream.keys() & {"seal_id", "fd", "profile"} for stream in streams):
+            path.write_text("rotation = false\n" + path.read_text())
         return lambda name: Membership.load(path, name)
 
     return write

@@ -9,6 +9,7 @@ import pytest
 
 from canseal import network
 from canseal.bus import Membership, SecureBus, create_state, lookout, update_state
+from canseal.cli import rotate
 from canseal.common import private_files
 from canseal.errors import CanSealError
 from canseal.model import key_file, node_keys
@@ -27,7 +28,7 @@ SPEED |= {"key_file": "fast.key", "cipher": "chaskey-12"}
 LEGACY = {"name": "Legacy", "id": 0x150, "length": 4, "profile": "secoc-1", "data_id": 7, **FROM_PC}
 LEGACY |= {"key_file": "secoc.key", "cipher": CMAC, "mode": "auth"}
 WIDE = {"name": "Wide", "id": 0x160, "length": 40, "fd": True, **FROM_PC}
-WIDE |= {"key_file": "wide.key", "cipher": "chacha20-poly1305"}
+WIDE |= {"key_file": "wide.key", "cipher": "blake2s", "mode": "auth"}
 
 
 class Fleet:
@@ -109,9 +110,27 @@ def test_each_group_is_rotated_while_all_streams_run(streams, fleet, carry):
 
 
 @pytest.mark.sweep
-def test_groups_may_differ_in_key_length_and_frames(fleet, carry):
+def test_the_command_rotates_groups_of_different_key_lengths_and_frames(fleet, carry):
     bus = fleet(COMMAND, WIDE, LEGACY)
-    carry(bus.streams, pc=bus.start("pc"), board=bus.start("board"))
+    nodes = {name: bus.start(name) for name in ("pc", "board")}
+    names = ("bus.key", "wide.key", "secoc.key")
+    for name in names:
+        options = ["--network", bus.path, "--key-file", name, "--interface", "virtual"]
+        rotate.command.main(
+            [*map(str, options), "--channel", str(bus.folder)], standalone_mode=False
+        )
+        carry(bus.streams, **nodes)
+    assert nodes["pc"].generations() == dict.fromkeys(names, 1)
+
+
+@pytest.mark.sweep
+def test_a_further_group_may_be_watched(fleet, until):
+    bus = fleet(COMMAND, SPEED | {"length": 8, "receivers": ["third"], "watchers": ["pc"]})
+    pc, board = bus.start("pc"), bus.start("board")
+    until(lambda: pc.synced("Speed"))
+    board.send(can.Message(arbitration_id=0x130, is_extended_id=False, data=b"watched!"))
+    assert pc.recv_unverified(WAIT).data == b"watched!"
+    until(lambda: pc.watch_counts("Speed").passed == 1)
 
 
 def test_the_store_is_on_the_disk_before_a_receipt_or_a_sync_under_the_new_key(
