@@ -123,7 +123,7 @@ def read(path: Path) -> State:
         content = file.read(_MAX_BYTES)
     try:
         fields = json.loads(content)
-        if fields["format"] > FORMAT:
+        if int(fields["format"]) > FORMAT:
             raise CanSealError(f"{path} has a later format: update CanSeal")
         for state in _readings(fields):
             if state.fields() == fields:

@@ -11,6 +11,7 @@ from canseal import network
 from canseal.bus import Membership, SecureBus, create_state, lookout, update_state
 from canseal.cli import rotate
 from canseal.common import private_files
+from canseal.engine.library import Frame
 from canseal.errors import CanSealError
 from canseal.model import key_file, node_keys
 from canseal.model.ciphers import catalogue
@@ -19,6 +20,7 @@ from support.traffic import ASCON, CMAC, write_network
 
 WAIT = 30
 NEW_KEY = bytes(range(100, 116))
+STEPS = ((LOAD, NEW_KEY, LOADED), (USE, b"", IN_USE), (RETIRE, b"", SETTLED))
 TO_PC = {"sender": "board", "receivers": ["pc"]}
 FROM_PC = {"sender": "pc", "receivers": ["board"]}
 COMMAND = {"name": "Command", "id": 0x120, "length": 8, **FROM_PC}
@@ -51,7 +53,7 @@ class Fleet:
         return self.network.group_of(self.folder / name).id
 
     def rotate(self, name, *numbers, channel):
-        for step, key in ((LOAD, NEW_KEY), (USE, b""), (RETIRE, b"")):
+        for step, key, _ in STEPS:
             for number in numbers:
                 self.orders(number, channel).give(step, self.id_of(name), 1, key)
 
@@ -93,11 +95,7 @@ def test_each_group_is_rotated_while_all_streams_run(streams, fleet, carry):
     carry(streams, **nodes)
     for name in list(expected):
         old = key_file.read(bus.folder / name).key
-        for step, key, code in (
-            (LOAD, NEW_KEY, LOADED),
-            (USE, b"", IN_USE),
-            (RETIRE, b"", SETTLED),
-        ):
+        for step, key, code in STEPS:
             expected[name] = int(step != LOAD)
             for number, node in ((1, nodes["board"]), (2, nodes["pc"])):
                 assert bus.orders(number, 0x120).give(step, bus.id_of(name), 1, key) == (code, 1)
@@ -151,6 +149,21 @@ def test_the_store_is_on_the_disk_before_a_receipt_or_a_sync_under_the_new_key(
     assert NEW_KEY in store_in(state)
 
 
+def test_a_receipt_needs_no_poll_after_the_last_piece(fleet, monkeypatch):
+    bus = fleet(COMMAND)
+    with bus.start("pc") as pc:
+        node, orders = pc._station.node, bus.orders(2, 0x120)
+
+    def exchange(data):
+        node.take_in(Frame(orders.id, True, data), len(data))
+        (reply,) = [each for each in node.take_frames() if each.can_id == orders.reply_id]
+        return reply.data
+
+    monkeypatch.setattr(orders, "_exchange", exchange)
+    for step, key, code in STEPS:
+        assert orders.give(step, bus.id_of("bus.key"), 1, key) == (code, 1)
+
+
 def test_an_order_that_cannot_be_saved_gets_no_receipt(fleet, monkeypatch):
     bus = fleet(COMMAND)
     pc, orders, tap = bus.start("pc"), bus.orders(2, 0x120), bus.wire()
@@ -176,7 +189,7 @@ def test_an_order_that_cannot_be_saved_gets_no_receipt(fleet, monkeypatch):
 def test_a_rotation_goes_on_after_a_restart_at_each_step(fleet, carry):
     bus = fleet(COMMAND, LOG)
     board, group = bus.start("board"), bus.id_of("log.key")
-    for step, key, code in ((LOAD, NEW_KEY, LOADED), (USE, b"", IN_USE), (RETIRE, b"", SETTLED)):
+    for step, key, code in STEPS:
         with bus.start("pc"):
             for number in (1, 2):
                 bus.orders(number, 0x140).give(step, group, 1, key)

@@ -12,17 +12,12 @@ class FurtherGroup final : public AnyGroup {
  public:
   FurtherGroup(Host& host, canseal::GroupName name) : host_(host), group_(host.node, name) {}
 
-  static void* operator new(size_t bytes) { return ::operator new(bytes); }
-  static void operator delete(void* memory) {
-    canseal::wipe(memory, sizeof(FurtherGroup));  // it holds keys
-    ::operator delete(memory);
-  }
-
   static AnyGroup* make(Host& host, canseal::GroupName name) {
     return new FurtherGroup(host, name);
   }
 
   void add(const Spec& spec, Role role) override { host_.add(GroupsBuild(), group_, spec, role); }
+  size_t bytes() const override { return sizeof *this; }
 
  private:
   Host& host_;

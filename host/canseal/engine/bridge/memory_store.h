@@ -10,17 +10,11 @@ namespace bridge {
 struct MemoryEeprom {
   uint16_t size() const { return length; }
   bool ready() { return true; }
-  uint8_t read(uint16_t address) {
-    if (reads != nullptr) {
-      ++*reads;
-    }
-    return bytes[address];
-  }
+  uint8_t read(uint16_t address) { return bytes[address]; }
   void startWrite(uint16_t address, uint8_t value) { bytes[address] = value; }
 
   uint8_t* bytes;
   uint16_t length;
-  uint32_t* reads;  // counted, unless it is null
 };
 
 struct SteadyClock {

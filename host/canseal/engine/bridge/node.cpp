@@ -13,7 +13,7 @@ BRIDGE_EXPORT uint16_t storeBytes() {
 BRIDGE_EXPORT Status provision(uint8_t* store, const uint8_t* key, uint8_t number,
                                uint32_t leastEpoch) {
   canseal::store::Memory<bridge::MemoryEeprom, bridge::SteadyClock> memory(
-      {store, canseal::kStoreBytes, nullptr}, {}, 0);
+      {store, canseal::kStoreBytes}, {}, 0);
   return canseal::store::provision(
       memory, {canseal::store::Origin::Provisioned, number, canseal::CipherId<Cipher>::kValue, key,
                Cipher::kKeyBytes, leastEpoch, false});
@@ -27,9 +27,7 @@ BRIDGE_EXPORT void* nodeNew(uint8_t* store, uint16_t storeBytes, uint8_t control
 }
 
 BRIDGE_EXPORT void nodeFree(void* handle) {
-  hostOf(handle).~Host();
-  canseal::wipe(handle, sizeof(Host));  // it holds the key
-  operator delete(handle);
+  bridge::discard(&hostOf(handle), sizeof(Host));
 }
 
 // The other calls name an end by how many were added before it.

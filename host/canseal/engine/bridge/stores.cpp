@@ -29,14 +29,14 @@ struct GroupFacts {
 
 BRIDGE_EXPORT Status storeProvision(uint8_t* bytes, uint16_t size,
                                     const store::GroupProvision* order) {
-  Memory memory({bytes, size, nullptr}, {}, 0);
+  Memory memory({bytes, size}, {}, 0);
   return store::provisionGroups(memory, *order);
 }
 
 // `groups` has a place for each id. Of plain format 1 it reads only the epoch.
 BRIDGE_EXPORT Status storeRead(uint8_t* bytes, uint16_t size, StoreFacts* facts,
                                const uint16_t* ids, uint8_t count, GroupFacts* groups) {
-  Memory memory({bytes, size, nullptr}, {}, 0);
+  Memory memory({bytes, size}, {}, 0);
   if (memory.open() != Status::Ok) {
     return Status::StoreOutOfRange;
   }
