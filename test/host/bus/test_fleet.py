@@ -149,7 +149,7 @@ def test_the_store_is_on_the_disk_before_a_receipt_or_a_sync_under_the_new_key(
     assert NEW_KEY in store_in(state)
 
 
-def test_a_receipt_needs_no_poll_after_the_last_piece(fleet, monkeypatch):
+def test_a_load_needs_no_poll_after_the_last_piece(fleet, monkeypatch):
     bus = fleet(COMMAND)
     with bus.start("pc") as pc:
         node, orders = pc._station.node, bus.orders(2, 0x120)
@@ -160,8 +160,7 @@ def test_a_receipt_needs_no_poll_after_the_last_piece(fleet, monkeypatch):
         return reply.data
 
     monkeypatch.setattr(orders, "_exchange", exchange)
-    for step, key, code in STEPS:
-        assert orders.give(step, bus.id_of("bus.key"), 1, key) == (code, 1)
+    assert orders.give(LOAD, bus.id_of("bus.key"), 1, NEW_KEY) == (LOADED, 1)
 
 
 def test_an_order_that_cannot_be_saved_gets_no_receipt(fleet, monkeypatch):

@@ -154,6 +154,26 @@ def test_a_renamed_key_file_still_runs_with_a_warning(site, caplog):
     assert (pc.run(), caplog.messages) == (epoch + 2, [])
 
 
+def test_a_new_key_file_is_taken_up_at_the_same_epoch(site):
+    pc = site(OUT).create()
+    epoch = pc.run()
+    write_key(pc.keys[0], key=NEW_KEY)
+    with pytest.raises(CanSealError, match=r"is for another key.* update_state"):
+        pc.run()
+    pc.update()
+    assert (NEW_KEY in store_in(pc.state), TEST_KEY in store_in(pc.state)) == (True, False)
+    assert pc.run() == epoch + 2
+
+
+def test_an_old_copy_of_a_key_file_draws_a_warning(site, caplog):
+    pc = site(OUT)
+    pc.change_key_file(generation=2, key=NEW_KEY)
+    pc.create()
+    write_key(pc.keys[0])
+    pc.run()
+    assert "has generation 2 of" in caplog.text
+
+
 def test_a_moved_stream_is_refused_until_the_epoch_is_lifted(site, caplog):
     pc = site(OUT, BACK).create()
     create_state(pc.member("board"), pc.folder / "board.state", epoch=70_000)
