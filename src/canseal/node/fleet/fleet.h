@@ -99,7 +99,7 @@ class FleetKeys : public OrderDesk<typename OrderCipher<Cipher>::Type, Eeprom, C
       return Status::WrongNode;
     }
     const order::Word cipherId = {{entry.cipherId[0], entry.cipherId[1]}};
-    if (cipherId.value() != CipherId<Cipher>::kValue) {
+    if (cipherId.value() != CipherId<Cipher>::kValue || entry.width < Cipher::kKeyBytes) {
       return Status::WrongCipher;
     }
     own_.id = namedId_ == GroupLink::kUnnamed && entry.groups == 1 ? Desk::onlyId() : namedId_;

@@ -125,6 +125,8 @@ class FormerStore {
 };
 
 // Wipes every key of a store of either format, and leaves a blank one that has kept its epochs.
+// Bytes 3 to 7 may be a provisioning's ticket, or hold a key's first byte: the caller overwrites
+// them.
 template <class Memory>
 Status removeGroups(Memory& memory) {
   FormerStore<Memory> former(memory);

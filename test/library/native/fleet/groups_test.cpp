@@ -71,6 +71,14 @@ TEST_CASE("a node stops if its store lacks a group, or has it for another cipher
   CHECK(board.can.sent.empty());
 }
 
+TEST_CASE("a stored key that is too short for its cipher is refused") {
+  Member<BrakeSender<FleetNode>> board(1);
+  Wide memory = board.memory();
+  REQUIRE(store::provision(memory, {store::Origin::Provisioned, 1, CipherId<Commands>::kValue,
+                                    Secret(1).bytes, 3, 0, false}) == Status::Ok);
+  CHECK(board.boot() == Status::WrongCipher);
+}
+
 TEST_CASE("a node needs its group's name only if the store has several") {
   Member<BrakeSender<FleetNode>> board(1);
   REQUIRE(board.provision({kCommands}) == Status::Ok);
