@@ -11,7 +11,7 @@ _CHECKS_OF_ONE_SEAL = 8  # each is a guess at a receipt's tag
 _SEALS_UNDER_ONE_KEY = 4
 _SINGLE_TRIES = 2  # before other channels, and before a working node is pressed
 # A node that is writing needs about 40 passes of its loop, and the patience covers several.
-_PATIENCES_FOR_WORK = 12
+_PATIENCES_FOR_AN_ORDER = 12
 _RECEIPT_CODES = frozenset(Code)
 
 
@@ -28,9 +28,8 @@ class Conversation:
         self._pace = pace
         self._epoch = order.epoch
         self._sent_at = now
-        self._work_ends = math.inf
+        self._ends_at = math.inf
         self._heard = False
-        self._furthest = 0
         self._seals = 0
         self._refusals = 0
         self._workings = 0
@@ -100,13 +99,12 @@ class Conversation:
             return
         if self._tries == 1 and self._sent_at > self.contact.answered_at + LINGER_SECONDS:
             self.contact.loop.add(now - self._sent_at)
-        if count > self._furthest:
-            self._furthest, self.progress_at = count, now
+        if count > self._index:
+            self._note_progress(now)
         self._go_to(count, now, asked_for=count > self._index)
 
     def _hear_working(self, now: float) -> None:
-        self._work_ends = min(self._work_ends, now + _PATIENCES_FOR_WORK * self._pace.patience)
-        self.progress_at = min(now, self._work_ends)
+        self._note_progress(now)
         self._workings += 1
         self._tries = 0
         self.due = now + self._pace.after_working(self._workings)
@@ -129,9 +127,13 @@ class Conversation:
         if self._checks == _CHECKS_OF_ONE_SEAL:
             self._try_again(now)
 
+    def _note_progress(self, now: float) -> None:
+        """Anybody could have sent the reply, so it cannot keep the manager waiting for ever."""
+        self._ends_at = min(self._ends_at, now + _PATIENCES_FOR_AN_ORDER * self._pace.patience)
+        self.progress_at = min(now, self._ends_at)
+
     def _try_again(self, now: float) -> None:
         if self._seals < _SEALS_UNDER_ONE_KEY * len(self.contact.keys):
-            self.progress_at = now
             self._seal()
             self._go_to(0, now, asked_for=False)
         elif self._refusals == self._seals:
@@ -142,7 +144,7 @@ class Conversation:
     def _seal(self) -> None:
         self._sealed = SealedOrder(self.contact.keys[0], self._order)
         self._seals += 1
-        self._index = self._furthest = self._tries = self._checks = 0
+        self._index = self._tries = self._checks = 0
         self._complete = False
 
     def _go_to(self, index: int, now: float, *, asked_for: bool) -> None:

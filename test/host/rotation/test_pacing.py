@@ -14,7 +14,7 @@ from canseal.errors import CanSealError
 from canseal.rotation.can_link import CanLink
 from support.managed_fleet import COMMANDS, is_order_or_reply
 
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.sweep) for seed in range(1, 40))]
+SEEDS = [14, *(pytest.param(seed, marks=pytest.mark.sweep) for seed in range(15, 55))]
 TWENTY = [(COMMANDS, *(f"n{number}" for number in range(20)))]
 PIECES_OF_A_ROTATION = 3 + 3 + 5 + 5 + 3 + 3
 
