@@ -30,6 +30,7 @@ class Conversation:
         self._sent_at = now
         self._ends_at = math.inf
         self._heard = False
+        self._pieces_sent = 0
         self._seals = 0
         self._refusals = 0
         self._workings = 0
@@ -54,7 +55,7 @@ class Conversation:
         )
         self.asked_for = False
         self.needed_burst |= in_burst
-        self._complete |= self._is_at_last_piece
+        self._pieces_sent = max(self._pieces_sent, self._index + 1)
         return self._sealed.pieces[self._index]
 
     def give_up(self) -> None:
@@ -94,8 +95,10 @@ class Conversation:
         return self._order.step is not Step.QUERY and epoch != self._order.epoch
 
     def _hear_more(self, count: int, now: float) -> None:
+        if count > self._pieces_sent or count >= len(self._sealed.pieces):
+            count = 0  # what it holds is another order's
         # The same count answers an earlier copy, and to heed it would double every later piece.
-        if count == self._index or count > self._index + 1 or count >= len(self._sealed.pieces):
+        if count == self._index:
             return
         if self._tries == 1 and self._sent_at > self.contact.answered_at + LINGER_SECONDS:
             self.contact.loop.add(now - self._sent_at)
@@ -116,7 +119,7 @@ class Conversation:
             self._try_again(now)
 
     def _hear_receipt(self, data: bytes, now: float) -> None:
-        if self._complete:
+        if self._pieces_sent == len(self._sealed.pieces):
             if self._sealed.is_answered_by(data, self._epoch):
                 self.contact.last_receipt, self.progress_at = data, now
                 del self.contact.keys[1:]
@@ -144,8 +147,7 @@ class Conversation:
     def _seal(self) -> None:
         self._sealed = SealedOrder(self.contact.keys[0], self._order)
         self._seals += 1
-        self._index = self._tries = self._checks = 0
-        self._complete = False
+        self._index = self._tries = self._checks = self._pieces_sent = 0
 
     def _go_to(self, index: int, now: float, *, asked_for: bool) -> None:
         self._index, self._tries, self._workings = index, 0, 0

@@ -46,6 +46,22 @@ def test_lost_doubled_late_and_garbled_frames_only_delay_it(seed, group):
     group.assert_settled(1)
 
 
+def test_a_late_reply_that_asks_for_an_earlier_piece_does_not_stall_an_order(group):
+    asking_for = {}
+
+    def delay(frame, sender):
+        if sender is group["brakes"] and is_order_or_reply(frame) and frame.data[0] == 0x10:
+            is_first = frame.data[1] not in asking_for
+            asking_for[frame.data[1]] = frame
+            if is_first and frame.data[1] == 4:
+                return [asking_for[1]]
+        return [frame]
+
+    group.meddle = delay
+    group.finish()
+    assert len(group.pieces) == 3 * PIECES_OF_A_ROTATION + 1
+
+
 def test_a_receipt_that_does_not_verify_confirms_nothing(group, monkeypatch):
     checks, check = Counter(), SealedOrder.is_answered_by
     monkeypatch.setattr(
