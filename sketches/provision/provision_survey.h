@@ -137,7 +137,7 @@ class SurveyedStore {
       const uint8_t wanted = index < key.keyBytes ? key.key[index] : padding;
       difference = canseal::opaque(difference | (memory_.read(place + index) ^ wanted));
     }
-    return difference == 0;
+    return difference == 0 && !isErased(place + first, place + end);
   }
 
   bool recordHas(const store::GroupKey& key) {
@@ -175,10 +175,23 @@ class SurveyedStore {
       noteNode(table_.entry.nodeNumber, table_.entry.cipherId);
     } else if (survey_.status == Status::Ok) {
       noteNode(record_.nodeNumber, record_.cipherId);
+    } else if (survey_.status == Status::StoreTooNew && isRecordButForClaim()) {
+      survey_.status = Status::KeyDamaged;  // the claim's next write has torn byte 0
     } else if (survey_.status == Status::StoreTooNew && (hasFormat2 || hasEntry_)) {
       survey_.status = Status::KeyDamaged;  // the entry is, or byte 0 is torn
       survey_.lostEntry = !hasEntry_;
     }
+  }
+
+  bool isRecordButForClaim() const {
+    store::KeyRecord record = record_;
+    record.format = store::kFormat;
+    record.origin = store::Origin::Provisioned;
+    bool intact = store::checksumOf(record, sizeof record) == 0;
+    record.origin = store::Origin::Trial;
+    intact |= store::checksumOf(record, sizeof record) == 0;
+    canseal::wipe(&record, sizeof record);
+    return intact;
   }
 
   void noteNode(uint8_t number, const uint8_t* cipherId) {

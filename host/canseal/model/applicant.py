@@ -23,10 +23,14 @@ class Share:
 
 @dataclass(frozen=True)
 class Applicant:
-    """Its own group comes first. Only a node that `takes_orders` gets a node key."""
+    """Its own group comes first. Only a node that `takes_orders` gets a node key.
+
+    `names` has the name of each node of the network.
+    """
 
     number: int
     shares: tuple[Share, ...]
     name: str = ""
     network_path: Path | None = None
     takes_orders: bool = False
+    names: Mapping[int, str] = field(default_factory=dict)

@@ -111,6 +111,10 @@ class Enrolment:
         return list(dict.fromkeys(filter(None, every)))
 
     @property
+    def was_cut_off(self) -> bool:
+        return bool(self.tickets or (self._nodes and self._nodes.record(self._number).unfinished))
+
+    @property
     def earlier_node_keys(self) -> tuple[NodeKey, ...]:
         return self._nodes.record(self._number).candidates if self._nodes else ()
 
@@ -207,13 +211,13 @@ class Enrolment:
         lifted, assumed = dict[str, None](), dict[str, None]()
         for share, file in zip(self.applicant.shares, self.files, strict=True):
             if self._wishes.moved and (share.sends or self._nodes is None):
-                for move in senders.possible_moves(self._number, file, self._nodes):
+                for move in senders.possible_moves(self.applicant, file, self._nodes):
                     lift = max(lift, senders.epoch_after(move, self.applicant, file))
             if self._nodes is None:
                 continue
             # Such a board is most likely being migrated, and keeps the streams that it had.
             is_migrating = self._has_used(file) and self._held(file) is None
-            for move in senders.moves_to(self._number, share, file, self._nodes):
+            for move in senders.moves_to(self.applicant, share, file, self._nodes):
                 if is_migrating and not move.recorded:
                     assumed[move.stream] = None
                     continue
@@ -247,7 +251,15 @@ class Enrolment:
     def _was_given(self, file: KeyFile, evidence: Evidence) -> bool:
         """Whether the last to get this number under that key was the board of the node's record."""
         held = self._held(file) or Held()
-        return held.epoch == file.given[self._number] and self._has_reached(file, evidence)
+        return (
+            held.epoch == file.given[self._number]
+            and self._is_still_in(file.path.resolve())
+            and self._has_reached(file, evidence)
+        )
+
+    def _is_still_in(self, group: Path) -> bool:
+        """Once a rotation has left it out, the number may go to another board at the same epoch."""
+        return self._nodes is not None and group in self._nodes.record(self._number).groups
 
     def _take_over(self, file: KeyFile, warn: Callable[[str], None]) -> int:
         given, wishes, words = file.given[self._number], self._wishes, self._words
@@ -275,10 +287,10 @@ class Enrolment:
         raise CanSealError(message)
 
     def _held_before(self, nodes: NodeKeys, is_known: bool) -> dict[tuple[int, Path], Held]:
-        held = {
-            whose: each if is_known or whose[0] != self._number else replace(each, epoch=None)
-            for whose, each in nodes.held.items()
-        }
+        held = dict(nodes.held)
+        for (number, group), each in nodes.held.items():
+            if number == self._number and not (is_known and self._is_still_in(group)):
+                held[number, group] = replace(each, epoch=None)
         afresh = (file for file in self.files if not self._has_used(file))
         return held | {(self._number, file.path.resolve()): Held() for file in afresh}
 

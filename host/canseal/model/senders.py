@@ -23,14 +23,14 @@ class Move:
     recorded: bool
 
 
-def moves_to(number: int, share: Share, file: KeyFile, nodes: NodeKeys) -> Iterator[Move]:
+def moves_to(applicant: Applicant, share: Share, file: KeyFile, nodes: NodeKeys) -> Iterator[Move]:
     """A stream with no sender on record may have had any node that is older than the records."""
     group = file.path.resolve()
     for identifier, stream in share.sends.items():
         known = nodes.senders.get(Sending(identifier, group))
         # A key file that was renamed has its senders under the old name.
         elsewhere = {old for each, old in nodes.senders.items() if each.stream == identifier}
-        for move in possible_moves(number, file, nodes):
+        for move in possible_moves(applicant, file, nodes):
             held = nodes.held.get((move.old, group))
             if move.old == known or (known is None and held is None and move.old in elsewhere):
                 yield replace(move, stream=stream, recorded=True)
@@ -38,20 +38,22 @@ def moves_to(number: int, share: Share, file: KeyFile, nodes: NodeKeys) -> Itera
                 yield replace(move, stream=stream, given=given)
 
 
-def possible_moves(number: int, file: KeyFile, nodes: NodeKeys | None) -> Iterator[Move]:
+def possible_moves(applicant: Applicant, file: KeyFile, nodes: NodeKeys | None) -> Iterator[Move]:
     """From each other holder. A node that never had the present key has used none of its nonces."""
-    for old in sorted(file.holders & file.given.keys() - {number}):
-        name = nodes.record(old).name if nodes else ""
+    for old in sorted(file.holders & file.given.keys() - {applicant.number}):
+        name = applicant.names.get(old) or (nodes.record(old).name if nodes else "")
         yield Move("these streams", old, name or f"node {old}", file.given[old], recorded=False)
 
 
 def epoch_after(move: Move, applicant: Applicant, file: KeyFile) -> int:
     if least := epochs.takeover_epoch(move.given):
         return least
+    way_out = new_key_without(applicant, move.old_name)
+    if applicant.takes_orders and move.old not in applicant.names:
+        way_out = f"run `{_rotation(applicant, '--key-file', file.path)}`, which leaves it out"
     raise CanSealError(
         f"{move.old_name} {'has' if move.recorded else 'may have'} sent {move.stream} under "
-        f"{file.path}, and no epochs are left above its own: "
-        f"{new_key_without(applicant, move.old_name)}"
+        f"{file.path}, and no epochs are left above its own: {way_out}"
     )
 
 
@@ -63,9 +65,11 @@ def new_key_without(applicant: Applicant, name: str) -> str:
 
 
 def rotation_without(applicant: Applicant, name: str) -> str:
-    return (
-        f"canseal rotate --network {applicant.network_path} --without {name.removeprefix('node ')}"
-    )
+    return _rotation(applicant, "--without", name)
+
+
+def _rotation(applicant: Applicant, option: str, value: object) -> str:
+    return f"canseal rotate --network {applicant.network_path} {option} {value}"
 
 
 def advice_on(move: Move, applicant: Applicant, share: Share) -> str:

@@ -21,7 +21,8 @@ def applicant_of(network: Network, name: str) -> Applicant:
         )
         for group in groups
     )
-    return Applicant(node.number, shares, name, network.path, node.rotation)
+    names = {each.number: each.name for each in network.nodes}
+    return Applicant(node.number, shares, name, network.path, node.rotation, names)
 
 
 def _identifiers_sent(group: Group, name: str) -> Iterator[tuple[str, str]]:

@@ -115,9 +115,8 @@ def _check(request: Request, enrolment: Enrolment) -> None:
             f"store-out-of-range: {what} takes {size} bytes, and does not fit the {board.title}'s "
             f"{board.eeprom_bytes} at --offset {request.offset}"
         )
-    for file in enrolment.used:
-        if request.erase and file.ticket_of(request.applicant.number) is None:
-            raise _erasing_used_number(request, file)
+    if request.erase and enrolment.used and not enrolment.was_cut_off:
+        raise _erasing_used_number(request, enrolment.used[0])
 
 
 def _order(request: Request, enrolment: Enrolment, evidence: Evidence, decision: Decision) -> Order:
