@@ -35,6 +35,7 @@ ArchXT_CoreConfig atmega4809() {
   core.rampz = INVALID_REGISTER;
   core.eind = INVALID_REGISTER;
   core.fuses = bytes_t(11);
+  core.fuses[1] = 0x54;  // BODCFG, as platformio.ini sets it
   return core;
 }
 
@@ -71,6 +72,7 @@ int main(int count, char** arguments) {
   device.attach_peripheral(*new ArchXT_TimerB(2, kTcb2));
   device.attach_peripheral(*new ArchXT_TimerB(3, kTcb3));
   device.attach_peripheral(*new every::ProtectedNvm(kNvm));
+  device.attach_peripheral(*new ArchXT_Fuses(0x1280));
   device.attach_peripheral(*new every::Console(finished));
   auto* const module = new every::CanModule();
   device.attach_peripheral(*module);

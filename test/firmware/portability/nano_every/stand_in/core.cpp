@@ -94,11 +94,12 @@ ISR(PORTA_PORT_vect) {
 }
 
 void Uart::begin(unsigned long /*baud*/) {}
+// The emulated console always has a byte: what was typed, and after that 0xFF.
 int Uart::available() {
-  return 0;
+  return 1;
 }
 int Uart::read() {
-  return -1;
+  return USART3.RXDATAL;
 }
 void Uart::flush() {}
 size_t Uart::println() {
