@@ -61,7 +61,7 @@ def run(line, capsys):
 
 
 def follow(page, folder, capsys):
-    """A console block shows the start of what its last command prints."""
+    """A console block shows what its last command prints, or the start or the end of that."""
     for name, language, text in BLOCK.findall(PAGES[page]):
         lines = text.splitlines()
         if name:
@@ -75,7 +75,9 @@ def follow(page, folder, capsys):
             *_, printed = [run(line[2:], capsys) for line in lines if line.startswith("$ ")]
             shown = [line for line in lines if not line.startswith("$ ") and line != "..."]
             assert shown
-            assert untimed(printed[: len(shown)] if "..." in lines else printed) == untimed(shown)
+            if "..." in lines:
+                printed = printed[: len(shown)] if lines[-1] == "..." else printed[-len(shown) :]
+            assert untimed(printed) == untimed(shown)
 
 
 def test_the_examples_print_what_the_guide_shows(monkeypatch, capsys):
