@@ -177,7 +177,8 @@ def test_secoc_nodes_hear_each_other_under_the_files_settings(network_file):
     streams = ((1, 0x123, 0xBEEF, (64, 8, 24)), (2, 0x18FF0001, 7, (50, 4, 28)))
     for node, can_id, data_id, bits in streams:
         data = next(data for each, data in frames if each == can_id)
-        freshness = first_epoch_of(node) << 24 | data[-4] >> 8 - bits[1]
+        epoch = first_epoch_of(node) + 1  # the first start spends one on the store's migration
+        freshness = epoch << 24 | data[-4] >> 8 - bits[1]
         assert data == secoc_model.seal(key, data_id, data[:-4], freshness, bits)
 
 
