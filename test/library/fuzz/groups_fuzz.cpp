@@ -207,8 +207,8 @@ class Life {
       return checkMayRepeat(status, before);
     }
     const StoreImage image = rig_.image();
-    const int firstKeyByte = StoreImage(before).hasFormat2() ? image.slotAddress(0) + 4 : 8;
-    INVARIANT(cells()[0] == 0xFF && image.isErased(firstKeyByte, StoreImage::kRing));
+    // Byte 7 can be a key's first. It is left to the caller, which overwrites it.
+    INVARIANT(cells()[0] == 0xFF && image.isErased(8, StoreImage::kRing));
     INVARIANT(image.isErased(kFormat1Bytes, endOf(before)));
     for (int pair = StoreImage::kEntry; pair < kFormat1Bytes; pair += 12) {
       INVARIANT(image.bytesAt(pair, 6) == image.bytesAt(StoreImage::kRing, 6));

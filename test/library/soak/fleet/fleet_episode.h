@@ -32,7 +32,7 @@ class Episode {
         {&Tally::cutsInOrder, "  inside an EEPROM write of an order"},
         {&Tally::cutsInRollOver, "  inside an EEPROM write of a roll-over"},
         {&Tally::cutsInProvisioning, "  inside an EEPROM write of a provisioning"},
-        {&Tally::migrations, "seeds migrated on the bus"},
+        {&Tally::migrations, "starts that migrated a seed without a cut"},
         {&Tally::oldFirmwareStarts, "starts of firmware for format 1 on a seed that then migrates"},
         {&Tally::storesSearched, "stores searched for keys that they must not hold"},
         {&Tally::rotations, "rotations finished"},
