@@ -158,7 +158,7 @@ class Life {
     INVARIANT(fits || (!hasGroups && old.wordAt(5) == 0xA7A0 && before[7] > 16));
     INVARIANT(rig_.epoch() > spent_);
     spent_ = rig_.epoch();
-    INVARIANT(rig_.image().hasFormat2() == hasGroups);
+    INVARIANT(rig_.image().hasFormat2() == hasGroups && !isSeed(cells()));
     INVARIANT(rig_.image().highestEpoch(hasGroups ? 8 : 16) == spent_);
     if (!hasGroups) {
       rig_.checkSealsWith(old.bytesAt(8, 16));
