@@ -228,6 +228,9 @@ class BasicNode {
                   "CAN FD frames need a CAN FD driver: name Node<Cipher, Mcp2518fd>.");
   }
 
+  // Only a Group has anything to do when it gets a stream.
+  static void noteStream() {}
+
   template <class Named>
   static void requireVerified() {
     static_assert(!detail::IsWatched<Named>::kValue,

@@ -381,7 +381,9 @@ class Engine : public NodeState {
 
   CANSEAL_INLINE Status checkMessage(const Outbound& outbox, const uint8_t* payload,
                                      size_t length) {
-    if (outbox.keySlot == nullptr || outbox.keySlot->node != this) {
+    // One that was constructed before a generated node is in no list, and would count from 0.
+    if (outbox.keySlot == nullptr || outbox.keySlot->node != this ||
+        (Store::kFleet && !outbox.hasCounter())) {
       return Status::NodeClash;
     }
     if (length != outbox.spec.length || payload == nullptr) {

@@ -56,6 +56,7 @@ class Inbox {
   Inbox(Node& node, const typename End::Spec& spec, uint16_t channel = kChannelFromId)
       : end_(node.keySlot_, spec, channel) {
     Node::template requireDriverFor<typename End::FrameType>();
+    node.noteStream();
     node.keySlot_.node->tendInboxes = detail::tendInboxes;
   }
 

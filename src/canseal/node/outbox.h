@@ -41,6 +41,7 @@ class Outbox {
   Outbox(Node& node, const typename End::Spec& spec, uint16_t channel = kChannelFromId)
       : end_(node.keySlot_, spec, channel) {
     Node::template requireDriverFor<typename End::FrameType>();
+    node.noteStream();
   }
 
   // It is here for its message.

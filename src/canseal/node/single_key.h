@@ -33,6 +33,8 @@ class SingleKey : public store::ByteRing<Eeprom, Clock> {
  public:
   using store::ByteRing<Eeprom, Clock>::ByteRing;
 
+  static constexpr bool kFleet = false;
+
   // Sets the node's key, and learns its number.
   template <class Cipher>
   CANSEAL_INLINE Status load(NodeState& node, TypedKeySlot<Cipher>& slot,

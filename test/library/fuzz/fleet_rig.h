@@ -165,7 +165,7 @@ class FleetRig {
     const uint64_t writes = eeprom.writes;
     const bool isPiece = frame.id.extended && !frame.remote && frame.dlc == kMaxFrameBytes &&
                          (frame.id.value ^ pieceFrame().id.value) % (1 << 10) == 0 &&
-                         isControlId(frame.id);
+                         isControlId(frame.id) && (frame.data[0] < 0x10 || frame.data[0] >= 0x80);
     if (!isPiece) {
       INVARIANT(!exchange(frame, 4));
     } else if (!image().hasFormat2()) {

@@ -79,6 +79,8 @@ class FleetKeys : public OrderDesk<typename OrderCipher<Cipher>::Type, Eeprom, C
   using Desk = OrderDesk<typename OrderCipher<Cipher>::Type, Eeprom, Clock>;
 
  public:
+  static constexpr bool kFleet = true;
+
   constexpr FleetKeys(const Eeprom& eeprom, const Clock& clock, uint16_t offset)
       : Desk(eeprom, clock, offset), spare(nullptr), own_{nullptr, nullptr,
                                                           &spare,  KeyLabel::setKey<Cipher>,
@@ -99,7 +101,8 @@ class FleetKeys : public OrderDesk<typename OrderCipher<Cipher>::Type, Eeprom, C
       return Status::WrongNode;
     }
     const order::Word cipherId = {{entry.cipherId[0], entry.cipherId[1]}};
-    if (cipherId.value() != CipherId<Cipher>::kValue || entry.width < Cipher::kKeyBytes) {
+    if (cipherId.value() != CipherId<Cipher>::kValue || entry.width < Cipher::kKeyBytes ||
+        entry.width > store::kMaxKeyBytes) {
       return Status::WrongCipher;
     }
     own_.id = namedId_ == GroupLink::kUnnamed && entry.groups == 1 ? Desk::onlyId() : namedId_;
@@ -136,7 +139,7 @@ class FleetKeys : public OrderDesk<typename OrderCipher<Cipher>::Type, Eeprom, C
     }
     const control::Address address = control::Address::of(frame.id);
     if (address.node == node.self.node && !node.listenOnly &&
-        Handover::isWholeControlFrame(frame)) {
+        Handover::isWholeControlFrame(frame) && order::isPiece(frame.data)) {
       Desk::takePiece(address.channel, frame.data);
     }
     return true;

@@ -12,16 +12,16 @@ namespace detail {
 // A group of the node's own cipher borrows the node's place for a newer key.
 template <class Cipher, bool kBorrows>
 struct Spare {
-  explicit Spare(NodeState* node) : slot(node) {}
-  KeySlot& orOf(KeySlot& /*nodes*/) { return slot; }
+  constexpr explicit Spare(NodeState* node) : slot(node) {}
+  static constexpr KeySlot* choose(Spare* own, KeySlot* /*nodes*/) { return &own->slot; }
 
   TypedKeySlot<Cipher> slot;
 };
 
 template <class Cipher>
 struct Spare<Cipher, true> {
-  explicit Spare(NodeState* /*node*/) {}
-  static KeySlot& orOf(KeySlot& nodes) { return nodes; }
+  constexpr explicit Spare(NodeState* /*node*/) {}
+  static constexpr KeySlot* choose(Spare* /*own*/, KeySlot* nodes) { return nodes; }
 };
 
 template <class Named, class Node>
@@ -34,27 +34,30 @@ using SpareFor = Spare<typename Keyed<Named>::Type,
 template <class Cipher, class Node>
 class Group : detail::SpareFor<Cipher, Node> {
   using KeyCipher = typename detail::Keyed<Cipher>::Type;
+  using Spare = detail::SpareFor<Cipher, Node>;
+
+  static_assert(Node::Store::kFleet, "Key groups and rotation need a Node<Fleet<Cipher>>.");
 
  public:
-  // Joins the node, before or after its begin(), and must last as long as the node runs. The node
-  // stops with NoKey if its store has no key of this name and cipher.
-  Group(Node& node, GroupName name)
-      : detail::SpareFor<Cipher, Node>(node.keySlot_.node),
-        keySlot_(node.keySlot_.node),
-        owner_(node.fleet()),
-        link_{nullptr,
+  // Joins the node with its first stream, and must then last as long as the node runs. The node
+  // stops with NoKey if its store has no key of this name and cipher. Like the node, a global one
+  // is ready before any constructor runs, so its streams may stand in other files.
+  constexpr Group(Node& node, GroupName name)
+      : Spare(&node.engine_),
+        keySlot_(&node.engine_),
+        owner_(node.engine_.store),
+        link_{&link_,
               &keySlot_,
-              &this->orOf(node.fleet().spare),
+              Spare::choose(this, &node.engine_.store.spare),
               detail::KeyLabel::setKey<KeyCipher>,
               groupId<KeyCipher>(name),
               0} {
     static_assert(KeyCipher::kKeyBytes <= store::kMaxKeyBytes,
                   "the store holds keys of up to 32 bytes");
-    owner_.join(link_);
   }
 
   ~Group() {
-    if (keySlot_.node != nullptr) {
+    if (hasJoined() && keySlot_.node != nullptr) {
       owner_.leave(link_);
     }
   }
@@ -74,6 +77,14 @@ class Group : detail::SpareFor<Cipher, Node> {
   template <class FrameType>
   static void requireDriverFor() {
     Node::template requireDriverFor<FrameType>();
+  }
+
+  bool hasJoined() const { return link_.following != &link_; }
+
+  void noteStream() {
+    if (!hasJoined()) {
+      owner_.join(link_);
+    }
   }
 
   detail::TypedKeySlot<KeyCipher> keySlot_;

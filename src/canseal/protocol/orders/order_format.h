@@ -101,6 +101,12 @@ inline void writePiece(const Order& order, uint8_t index, uint8_t* data) {
   memcpy(data + 1, order.bytes() + start, used);
 }
 
+// False for a reply that says how far an order has come. Two boards with one number would answer
+// each other's for ever.
+inline bool isPiece(const uint8_t* data) {
+  return data[0] < static_cast<uint8_t>(Code::More) || data[0] >= kLastPiece;
+}
+
 // `pieces` are those that `order` holds. It takes only the next piece, or the first again. True if
 // that completes an order of a possible length.
 inline bool addPiece(Order& order, uint8_t& pieces, const uint8_t* data) {

@@ -79,6 +79,17 @@ TEST_CASE("a stored key that is too short for its cipher is refused") {
   CHECK(board.boot() == Status::WrongCipher);
 }
 
+TEST_CASE("a record that claims a longer key than it has room for is refused") {
+  Member<BrakeSender<FleetNode>> board(1);
+  REQUIRE(board.provisionFormat1() == Status::Ok);
+  store::KeyRecord record;
+  memcpy(&record, board.eeprom.cells.data(), sizeof record);
+  record.keyBytes = store::kMaxKeyBytes + 1;
+  store::completeKeyRecord(record);
+  memcpy(board.eeprom.cells.data(), &record, sizeof record);
+  CHECK(board.boot() == Status::WrongCipher);
+}
+
 TEST_CASE("a node needs its group's name only if the store has several") {
   Member<BrakeSender<FleetNode>> board(1);
   REQUIRE(board.provision({kCommands}) == Status::Ok);
@@ -114,13 +125,47 @@ TEST_CASE("a group that is declared in an odd place") {
     CHECK(node.send(speed, "Fast", 4) == Status::NodeClash);
   }
   SUBCASE("twice is a clash") {
-    const Group<Telemetry, FleetNode> again(node, kTelemetryName);
+    Group<Telemetry, FleetNode> again(node, kTelemetryName);
+    const Inbox<Telemetry> other(again, StreamSpec(standardId(0x201), 4, Mode::Auth));
     CHECK(node.poll() == Status::StreamClash);
   }
   SUBCASE("may outlive its node") {
     board.program.reset();
     CHECK(group->generation() == 0);
   }
+}
+
+// Globals of different files are constructed in any order. These are in the worst one.
+namespace early {
+EepromChip eeprom;
+FakeCan can;
+extern Group<Telemetry, FleetNode> telemetry;
+FleetNode node(can, {&eeprom}, {&eeprom.micros}, 0);
+Outbox<Telemetry> speed(telemetry, kSpeed);
+Group<Telemetry, FleetNode> telemetry(node, kTelemetryName);
+}  // namespace early
+
+TEST_CASE("a global stream may be constructed before its group") {
+  Hardware board(1);
+  REQUIRE(board.provision({kCommands, kTelemetry}, 3, 44) == Status::Ok);
+  early::eeprom = board.eeprom;
+  early::node.setGroup(kCommandsName);
+  REQUIRE(early::node.begin() == Status::Ok);
+  CHECK(early::node.send(early::speed, "Fast", 4) == Status::Ok);
+  CHECK((early::speed.nextCounter().value() >> 24) == 44);
+  CHECK(early::telemetry.generation() == 3);
+}
+
+// A generated header's node is constructed at run time, and so forgets a stream that came earlier.
+TEST_CASE("an outbox that its node does not know seals nothing") {
+  Hardware board(1);
+  REQUIRE(board.provision({kCommands}) == Status::Ok);
+  Sketch<FleetNode> sketch(board);
+  alignas(Outbox<Commands>) uint8_t place[sizeof(Outbox<Commands>)];
+  auto& brake = *new (place) Outbox<Commands>(sketch.node, kBrake);
+  new (&sketch) Sketch<FleetNode>(board);
+  REQUIRE(sketch.node.begin() == Status::Ok);
+  CHECK(sketch.node.send(brake, "Stop", 4) == Status::NodeClash);
 }
 
 TEST_CASE("a trial key works on a blank board, and never replaces a fleet's keys") {

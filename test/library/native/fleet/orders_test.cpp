@@ -185,6 +185,30 @@ TEST_CASE("a worn slot is reported to the manager, and the node runs on") {
   CHECK(bus.board->node.send(bus.board->brake, "Stop", 4) == Status::Ok);
 }
 
+TEST_CASE("two boards with one number do not answer each other's replies for ever") {
+  OneMember bus;
+  Member<BrakeSender<FleetNode>> twin(1);
+  SUBCASE("with a node key") {
+    REQUIRE(twin.provision({kCommands}) == Status::Ok);
+  }
+  SUBCASE("without") {
+    REQUIRE(twin.provisionFormat1() == Status::Ok);
+  }
+  REQUIRE(twin.boot() == Status::Ok);
+  bus.boards.push_back(&twin);
+  // As wide as those of a node with many streams, or of a controller that has none.
+  for (Hardware* board : bus.boards) {
+    board->can.filters.push_back({extendedId(0), 0x1FFFFFFF});
+  }
+  bus.put(
+      Exchange<Commands>(twin.nodeKey.bytes, 1, 0x123, {Step::Query, kCommands}, {}, 1).piece());
+  bus.run(100);
+  const auto isOrder = [](const Frame& frame) {
+    return control::Address::of(frame.id).type == control::Type::Order;
+  };
+  CHECK(std::count_if(bus.log.begin(), bus.log.end(), isOrder) == 3);
+}
+
 TEST_CASE("a store of format 1 runs, and tells the manager that it has no node key") {
   FleetBus bus;
   Member<BrakeSender<FleetNode>> board(1);
