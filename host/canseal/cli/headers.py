@@ -12,9 +12,8 @@ from canseal.common.files import write_all
 from canseal.common.text import quoted
 from canseal.errors import CanSealError
 from canseal.model import node_keys
-from canseal.model.senders import unprovisioned_moves
 from canseal.network import flash
-from canseal.network.applicant import applicant_of
+from canseal.network.applicant import warnings_of_moves
 from canseal.network.headers import headers
 
 
@@ -46,8 +45,7 @@ def _warnings(described: network.Network) -> Iterator[str]:
     except (CanSealError, OSError) as error:  # whoever builds firmware need not have the keys
         yield f"cannot tell whether a stream has a new sender: {error}"
         return
-    for node in nodes:
-        yield from unprovisioned_moves(applicant_of(described, node.name), provisioned)
+    yield from warnings_of_moves(described, provisioned)
 
 
 def save(texts: Mapping[Path, str], *, overwrite: bool) -> None:

@@ -40,7 +40,7 @@ def command(
         roster = Roster(network, records)
         files = {group: read_key_file(group) for group in network.groups}
         found = _ask(roster, interface, channel, patience) if interface and channel else {}
-    managed_bus.warn_of_exposure([path, *(group.key_file for group in files)])
+    managed_bus.warn_of_files(roster, (group.key_file for group in files))
     say("As the boards report it:" if interface else "As the files record it:")
     for group, file in files.items():
         for line in ("", *report.inventory(roster, group, file, found.get(group, {}))):

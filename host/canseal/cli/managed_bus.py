@@ -11,9 +11,12 @@ from canseal.cli.keygen import warn
 from canseal.common import private_files
 from canseal.common.text import printable
 from canseal.model.identifiers import CONTROL_PREFIXES, first_control_id
+from canseal.network.applicant import warnings_of_moves
+from canseal.network.copied_keys import warnings_of_copies
 from canseal.network.model import Network
 from canseal.rotation.link import Link
 from canseal.rotation.pace import DEFAULT_PATIENCE_SECONDS
+from canseal.rotation.roster import Roster
 
 _Command = Callable[..., None]
 
@@ -77,9 +80,12 @@ def opened(network: Network, interface: str, channel: str) -> Iterator[Link]:
                 warn(f"the adapter takes no frames ({link.send_fault}): check the wires and rates")
 
 
-def warn_of_exposure(paths: Iterable[Path]) -> None:
-    for path in filter(Path.exists, paths):
+def warn_of_files(roster: Roster, key_paths: Iterable[Path]) -> None:
+    network, records = roster.network, roster.records
+    for path in filter(Path.exists, (records.path, *key_paths)):
         warn(private_files.exposure(path))
+    for warning in (*warnings_of_copies(network), *warnings_of_moves(network, records)):
+        warn(warning)
 
 
 def say(line: str) -> None:

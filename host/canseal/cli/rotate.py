@@ -29,7 +29,7 @@ _AGAIN = "the same command finishes the job"
     "--without",
     metavar="NODE",
     multiple=True,
-    help="Revoke this node, until it is provisioned again. It may be given several times.",
+    help="Revoke this node, by name or number, until it is provisioned again. Repeatable.",
 )
 def command(
     network_path: Path,
@@ -46,8 +46,7 @@ def command(
     """
     network = network_file.load(network_path)
     with managing(network, key_path, without) as manager:
-        key_paths = [each.file.path for each in manager.rotations]
-        managed_bus.warn_of_exposure([manager.roster.records.path, *key_paths])
+        managed_bus.warn_of_files(manager.roster, (each.file.path for each in manager.rotations))
         try:
             with managed_bus.opened(network, interface, channel) as link:
                 manager.run(link, Pace(network.bitrate, patience), say)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from canseal.errors import CanSealError
 from canseal.model.applicant import Applicant, Share
+from canseal.model.node_keys import NodeKeys
+from canseal.model.senders import unprovisioned_moves
 from canseal.network.model import Group, Network
 
 
@@ -23,6 +25,11 @@ def applicant_of(network: Network, name: str) -> Applicant:
     )
     names = {each.number: each.name for each in network.nodes}
     return Applicant(node.number, shares, name, network.path, node.rotation, names)
+
+
+def warnings_of_moves(network: Network, provisioned: NodeKeys) -> Iterator[str]:
+    for name in dict.fromkeys(stream.sender for stream in network.streams):
+        yield from unprovisioned_moves(applicant_of(network, name), provisioned)
 
 
 def _identifiers_sent(group: Group, name: str) -> Iterator[tuple[str, str]]:

@@ -12,6 +12,7 @@ from canseal.common.text import counted
 from canseal.engine.orders import Order, Step
 from canseal.errors import CanSealError
 from canseal.model import key_file
+from canseal.model.epochs import LIFETIME_EPOCHS
 from canseal.model.key_file import GENERATIONS, GenerationKey, KeyFile, Phase, Rotation
 from canseal.network.model import Group
 from canseal.rotation.courier import Courier
@@ -177,6 +178,10 @@ class GroupRotation:
         self._roster.forget(self.group.key_file, excluded)
         dropped = self._roster.revoked - new.holders
         given = {number: epoch for number, epoch in file.given.items() if number not in dropped}
+        for number, receipt in self.seen.items():
+            # An older key file lacks a later takeover, and would send the next to the same epochs.
+            if (epoch := int.from_bytes(receipt.epoch)) >= given[number] + LIFETIME_EPOCHS:
+                given[number] = epoch
         self.file = key_file.save_rotated(
             replace(
                 file,

@@ -65,7 +65,7 @@ class Manager:
             try:
                 self._run(rotation, courier, say)
             except StoppedError as stop:
-                stops.append(f"{self.roster.spelling(rotation.group)} is not rotated: {stop}")
+                stops.append(f"{rotation.group.name} is not rotated: {stop}")
         if stops:
             raise StoppedError(stops[0])
 
@@ -80,8 +80,8 @@ class Manager:
     def _run(self, rotation: GroupRotation, courier: Courier, say: Callable[[str], None]) -> None:
         roster = self.roster
         if rotation.file.next is None and (first := _blockers(roster, rotation.group)):
-            raise StoppedError(f"{roster.spelling(first[0])} has to be finished first")
-        say(f"{roster.spelling(rotation.group)}: {counted(len(rotation.members), 'member')}")
+            raise StoppedError(f"{first[0].name} has to be finished first")
+        say(f"{rotation.group.name}: {counted(len(rotation.members), 'member')}")
         if former := {*rotation.outsiders} - roster.revoked:
             say(
                 f"left out, since the network file gives no stream of it to: {roster.names(former)}"
@@ -112,7 +112,7 @@ class Manager:
             return GroupRotation(self.roster, group, file).assume_leak(numbers)
 
     def _check(self, rotation: GroupRotation) -> None:
-        roster, name = self.roster, self.roster.spelling(rotation.group)
+        roster, name = self.roster, rotation.group.name
         if rotation.file.next is None:
             check_generations_left(rotation.file, rotation.file.keys()[0].generation)
             for other in _blockers(roster, rotation.group):
@@ -125,7 +125,13 @@ class Manager:
             first = "remove that line, upload its sketch with a new header, and "
             raise CanSealError(
                 f"{name} cannot be rotated, because {roster.name(number)} {reason}{also}: "
-                f"{first if 'rotation' in reason else ''}{_way_out(rotation)}"
+                f"{'' if roster.takes_orders(number) else first}{_way_out(rotation)}"
+            )
+        # A rotation drops a revoked number, so this holds even if the node keys file has forgotten.
+        if strangers := sorted({*rotation.members} - rotation.file.given.keys()):
+            raise CanSealError(
+                f"{name} cannot be rotated, because by that file {roster.name(strangers[0])} was "
+                f"not given this group's key, or was revoked since: {_way_out(rotation)}"
             )
 
     def _check_boards(self, rotation: GroupRotation, found: Survey) -> None:
@@ -133,7 +139,7 @@ class Manager:
             if outcome in _CAUSES or getattr(outcome, "code", None) is Code.UNKNOWN_GROUP:
                 cause = _CAUSES[outcome] if isinstance(outcome, Failure) else ""
                 raise CanSealError(
-                    f"{self.roster.spelling(rotation.group)} cannot be rotated, because "
+                    f"{rotation.group.name} cannot be rotated, because "
                     f"{self.roster.name(number)} {trouble_in(outcome)}{cause}: {_way_out(rotation)}"
                 )
         for other in found:
@@ -146,8 +152,8 @@ class Manager:
 
     def _finish_first(self, group: Group, other: Group) -> CanSealError:
         return CanSealError(
-            f"a member of {self.roster.spelling(group)} is in an unfinished rotation of "
-            f"{self.roster.spelling(other)}, and has room for only one: finish that first, with "
+            f"a member of {group.name} is in an unfinished rotation of "
+            f"{other.name}, and has room for only one: finish that first, with "
             f"{self.roster.command_for(other)}"
         )
 
@@ -169,7 +175,7 @@ def _key_files(roster: Roster) -> list[tuple[Group, key_file.KeyFile]]:
     return [
         (group, read_key_file(group))
         for group in roster.network.groups
-        if group.key_file.exists() or not roster.revoked.isdisjoint(roster.listed(group))
+        if group.key_file.exists() or roster.revocation_covers(group)
     ]
 
 
@@ -191,7 +197,7 @@ def _chosen(roster: Roster, key_path: Path | None) -> list[Group]:
         return groups
     if not groups:
         raise CanSealError(f"{roster.network.path.name} has no stream, and so no key to replace")
-    names = named([roster.spelling(each) for each in groups])
+    names = named([each.name for each in groups])
     raise CanSealError(f"the network has {len(groups)} groups: name one with --key-file ({names})")
 
 

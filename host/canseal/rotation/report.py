@@ -24,7 +24,7 @@ def closing(manager: Manager) -> Iterator[str]:
     held = manager.still_held()
     for number in sorted({*held, *roster.without}):
         name = roster.name(number)
-        if others := [roster.spelling(each) for each in held.get(number, []) if each not in chosen]:
+        if others := [each.name for each in held.get(number, []) if each not in chosen]:
             yield (
                 f"{name} is revoked, but can still read and forge {named(others, most=20)}: "
                 "run the command with --without and no --key-file to rotate those."
@@ -38,7 +38,7 @@ def inventory(
 ) -> Iterator[str]:
     """For `keys`. A node that is not in `answers` is shown as the files record it."""
     outsiders = roster.outsiders(group, file)
-    yield f"{roster.spelling(group)} ({file.cipher.name}): generation {file.generation}"
+    yield f"{group.name} ({file.cipher.name}): generation {file.generation}"
     if file.next:
         yield (
             f"The rotation to generation {file.next.generation} is unfinished, in its "
@@ -99,7 +99,7 @@ def _against_file(receipt: Receipt, file: KeyFile) -> str:
 
 
 def _state(roster: Roster, rotation: GroupRotation) -> Iterator[str]:
-    file, name = rotation.file, roster.spelling(rotation.group)
+    file, name = rotation.file, rotation.group.name
     if rotation.finished:
         yield f"{name} is now at generation {file.generation}, and every member has confirmed it."
         return

@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from canseal.errors import CanSealError
 from canseal.model import key_file, node_keys
 from canseal.model.key_file import KeyFile
 from canseal.model.node_keys import NodeKeys
+from canseal.network.copied_keys import copies_in
 from canseal.network.model import Group, Network, Node
 from canseal.rotation.contact import Contact
 
@@ -28,10 +29,12 @@ def read_key_file(group: Group) -> KeyFile:
 class Roster:
     """`revoked` has those nodes too that this run is about to revoke."""
 
-    def __init__(self, network: Network, records: NodeKeys, without: Iterable[str] = ()) -> None:
+    def __init__(self, network: Network, records: NodeKeys, without: Sequence[str] = ()) -> None:
         self.network = network
         self.records = records
         self._nodes = {node.number: node for node in network.nodes}
+        self._words = without
+        self._copies = copies_in(network)
         self.without = sorted({number for name in without for number in self._numbers_of(name)})
         self.revoked = records.revoked | {*self.without}
 
@@ -61,7 +64,19 @@ class Roster:
         recorded = {n for n, record in self.records.nodes.items() if path in record.groups}
         # A board that was given the key from another copy of the files is in neither of these.
         assumed = {*self.listed(group)} & self.newly_revoked
-        return sorted((file.holders | recorded | assumed) - {*self.members(group)})
+        copied = {
+            number
+            for copy in self._copies
+            if copy.group == group and copy.key == file.key
+            for number in copy.holders
+        }
+        return sorted((file.holders | recorded | assumed | copied) - {*self.members(group)})
+
+    def revocation_covers(self, group: Group) -> bool:
+        """Whether a revoked node may hold its key, as far as that shows without the key file."""
+        path = group.key_file.resolve()
+        is_recorded = any(path in self.records.record(each).groups for each in self.revoked)
+        return is_recorded or not self.newly_revoked.isdisjoint(self.listed(group))
 
     def share_a_member(self, one: Group, other: Group) -> bool:
         return not {*self.members(one)}.isdisjoint(self.members(other))
@@ -69,9 +84,12 @@ class Roster:
     def groups_of(self, number: int) -> list[Group]:
         return self.network.groups_of(self._nodes[number].name)
 
+    def takes_orders(self, number: int) -> bool:
+        return self._nodes[number].rotation
+
     def why_unreachable(self, number: int) -> str | None:
         """It completes a sentence that begins with the name of this node of the network."""
-        if not self._nodes[number].rotation:
+        if not self.takes_orders(number):
             return "has `rotation = false`"
         if not self.records.record(number).candidates:
             return f"has no node key in {self.records.path.name}"
@@ -103,34 +121,35 @@ class Roster:
             for record in map(records.record, newly.intersection(outsiders)):
                 groups = tuple(dict.fromkeys([*record.groups, group.key_file.resolve()]))
                 records = records.having(replace(record, groups=groups))
-        self.records = node_keys.revoke(records, {each: self.name(each) for each in newly})
+        names = {each: records.record(each).name or self.name(each) for each in newly}
+        self.records = node_keys.revoke(records, names)
 
     def forget(self, key_path: Path, numbers: Iterable[int]) -> None:
         self.records = node_keys.forget_group(self.records, key_path, numbers)
 
     def command_for(self, group: Group) -> str:
-        without = [word for each in self.without for word in ("--without", self._word_for(each))]
-        return f"`canseal rotate {shlex.join(['--key-file', self.spelling(group), *without])}`"
-
-    def spelling(self, group: Group) -> str:
-        """Of the key file, as the network file has it."""
-        folder, path = self.network.path.parent, group.key_file
-        return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
-
-    def _word_for(self, number: int) -> str:
-        return (self._nodes.get(number) or self.records.record(number)).name or str(number)
+        without = [word for each in self._words for word in ("--without", each)]
+        return f"`canseal rotate {shlex.join(['--key-file', group.name, *without])}`"
 
     def _channels_of(self, node: Node) -> list[int]:
         specs = (stream.spec for stream in self.network.streams_of(node.name))
         channels = (spec.control_channel for spec in specs if spec.suits_node)
         return [each for each in dict.fromkeys(channels) if each is not None]
 
-    def _numbers_of(self, name: str) -> list[int]:
+    def _numbers_of(self, word: str) -> set[int]:
         """A stolen node may have been deleted from the network file, or renumbered there."""
-        gone = [each for each in self.records.nodes.values() if each.number not in self._nodes]
-        known = [(each.name, each.number) for each in self.network.nodes]
-        known += [(each.name or str(each.number), each.number) for each in gone]
-        if numbers := [number for each, number in known if each == name]:
+        records = self.records.nodes.values()
+        listed = {each.number for each in self.network.nodes if each.name == word}
+        recorded = {each.number for each in records if each.name == word}
+        for number in sorted(recorded.intersection(self._nodes) - listed) if listed else ():
+            if self.records.record(number).groups:
+                raise CanSealError(
+                    f"{quoted(word)} is node {min(listed)} in {self.network.path.name}, but was "
+                    f"provisioned as node {number}: give --without the number that its board has"
+                )
+            recorded.remove(number)
+        known = {number: self.name(number) for number in (*self._nodes, *self.records.nodes)}
+        if numbers := listed | recorded or {each for each in known if str(each) == word}:
             return numbers
-        names = named([quoted(each) for each in dict(known)], most=20)
-        raise CanSealError(f"the network has no node {quoted(name)}; it has {names}")
+        names = named([quoted(each) for each in dict.fromkeys(known.values())], most=20)
+        raise CanSealError(f"the network has no node {quoted(word)}; it has {names}")
