@@ -16,10 +16,10 @@ from canseal.engine import stores
 from canseal.engine.node import new_store
 from canseal.engine.stores import GroupName
 from canseal.errors import CanSealError
-from canseal.model import epochs, key_file, node_keys, senders
+from canseal.model import epochs, key_file, node_keys
 from canseal.model.enrolment import Enrolment, Evidence, Wishes, Words, enrolling
 from canseal.model.key_file import GenerationKey
-from canseal.model.node_keys import NodeRecord
+from canseal.model.node_keys import NodeRecord, Sending
 
 _WORDS = Words("state file", "pass epoch={}", "pass replace=True", "call it again with moved=True")
 
@@ -66,11 +66,11 @@ def update_state(
     with state_file.open_state(Path(path), member.number) as file:
         old = file.state
         spent = old.contents().spent_epoch
-        may_be_left_over = isinstance(old, FleetState) and spent < old.first_epoch
+        may_be_left_over = _has_never_run(old)
         if may_be_left_over:
             wishes = dataclasses.replace(wishes, replace=True)
         with _provisioning(member, file.path, wishes) as job:
-            if isinstance(old, FleetState) and not (replace or moved) and job.is_up_to_date(old):
+            if not (replace or moved) and job.is_up_to_date(old):
                 job.finish()
             elif may_be_left_over:
                 job.write(Evidence(), spent)
@@ -81,6 +81,15 @@ def update_state(
                 )
             else:
                 job.write(job.evidence_in(old), spent)
+
+
+def _has_never_run(state: State) -> bool:
+    spent = state.contents().spent_epoch
+    if isinstance(state, FleetState):
+        return spent < state.first_epoch
+    return spent < epochs.LAST_EPOCH and state.store == new_store(
+        state.key, state.number, spent + 1
+    )
 
 
 @contextmanager
@@ -104,33 +113,37 @@ class _Job:
             for group, file in pairs
         }
         self._sends = tuple(each for group in member.groups for each in group.labelled_sends)
-        self._record, self._has_moves = NodeRecord(member.number), False
+        self._record, self._is_on_record = NodeRecord(member.number), True
         if network_path := enrolment.applicant.network_path:
             nodes = node_keys.read(node_keys.path_for(network_path))
             self._record = nodes.record(member.number)
-            self._has_moves = any(senders.unprovisioned_moves(enrolment.applicant, nodes))
+            self._is_on_record = member.number in nodes.nodes and all(
+                nodes.senders.get(Sending(each, share.key_path.resolve())) == member.number
+                for share in enrolment.applicant.shares
+                for each in share.sends
+            )
 
     def has_just_written(self) -> bool:
         """Whether the file is that of a run which was cut off before it could note its end."""
         if self._path.is_file() and (self.enrolment.tickets or self._record.unfinished):
             with suppress(CanSealError):
-                state = state_file.read(self._path)
-                if isinstance(state, FleetState):
-                    return self.is_up_to_date(state)
-                # Without a node key, only its epoch tells it from an older file.
-                given = self.enrolment.files[0].given.get(self._member.number)
-                return given is not None and state == self._state_from(given)
+                return self.is_up_to_date(state_file.read(self._path))
         return False
 
-    def is_up_to_date(self, state: FleetState) -> bool:
+    def is_up_to_date(self, state: State) -> bool:
         number, contents, node_key = self._member.number, state.contents(), self._record.key
+        if not self._is_on_record:
+            return False
+        if isinstance(state, PlainState):
+            # Without a node key, only its epoch tells it from an older file.
+            given = self.enrolment.files[0].given.get(number)
+            return bool(given and self.enrolment.used and state == self._state_from(given))
         return (
             self.enrolment.node_key is not None
             and node_key is not None
             and contents.node_key == node_key.key
             and {name: held.sealing for name, held in contents.groups.items()} == self._settled
             and set(state.sends) == set(self._sends)
-            and not self._has_moves
             and all(
                 number in file.holders and 0 < file.given.get(number, 0) <= contents.spent_epoch + 1
                 for file in self.enrolment.files

@@ -247,6 +247,15 @@ def test_the_copy_that_stayed_with_the_manager_does_not_repeat_epochs(site, capl
     assert pc.run() == FIRST + LIFETIME_EPOCHS
 
 
+@pytest.mark.parametrize("top", ["", "rotation = false\n"])
+def test_nor_does_such_a_copy_of_format_1(top, site):
+    pc = site(OUT).create_format_1()
+    pc.path.write_text(top + pc.path.read_text())
+    for _ in range(2):
+        pc.update()
+    assert pc.run() - FIRST - LIFETIME_EPOCHS in (0, 1)  # format 2 spends one at its first start
+
+
 def test_a_state_file_is_not_updated_while_it_runs(site, join, wire):
     pc = site(OUT)
     join(wire(), pc.member())
