@@ -21,6 +21,7 @@ _CAUSES = {
     Failure.NO_NODE_KEY: " (its store has format 1)",
     Failure.WRONG_NODE_KEY: " (it was provisioned from another copy of the files)",
 }
+_RENAMED = " (if you renamed the key file, its old name would do)"
 
 
 @contextmanager
@@ -137,7 +138,7 @@ class Manager:
     def _check_boards(self, rotation: GroupRotation, found: Survey) -> None:
         for number, outcome in found[rotation.group].items():
             if outcome in _CAUSES or getattr(outcome, "code", None) is Code.UNKNOWN_GROUP:
-                cause = _CAUSES[outcome] if isinstance(outcome, Failure) else ""
+                cause = _CAUSES[outcome] if isinstance(outcome, Failure) else _RENAMED
                 raise CanSealError(
                     f"{rotation.group.name} cannot be rotated, because "
                     f"{self.roster.name(number)} {trouble_in(outcome)}{cause}: {_way_out(rotation)}"

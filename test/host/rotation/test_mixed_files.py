@@ -85,6 +85,16 @@ def test_a_revocation_covers_a_key_file_that_began_as_a_copy(is_rotated, cart):
     cart.assert_settled(1)
 
 
+def test_a_key_file_that_is_renamed_half_way_is_told_to_take_its_name_back(group):
+    group.rotate_until(Step.USE)
+    (group.folder / "new.key").write_text(group.file().text)
+    edit(group, (COMMANDS, "new.key"))
+    assert "if you renamed the key file, its old name would do" in group.rotate().error
+    edit(group, ("new.key", COMMANDS))
+    group.finish()
+    group.assert_settled(1)
+
+
 def test_a_stream_that_has_moved_without_a_provisioning_is_named(group):
     records = node_keys.read(group.node_keys_path)
     node_keys.save(replace(records, senders={Sending("0x100", group.file().path.resolve()): 2}))
