@@ -6,9 +6,19 @@ from pathlib import Path
 import click
 
 from canseal.errors import CanSealError
-from figures import ROOT, benchmark, data, node_sizes, object_sizes, pages, recorded
+from figures import (
+    ROOT,
+    benchmark,
+    data,
+    node_sizes,
+    object_sizes,
+    pages,
+    real_time,
+    recorded,
+    rotation,
+)
 
-_PARTS = ("unos", "layouts", "rates", "pc", "nodes", "objects", "tests")
+_PARTS = ("unos", "layouts", "rates", "pc", "nodes", "objects", "tests", "rotation", "slcan")
 
 
 @click.command()
@@ -28,6 +38,8 @@ def main(parts: tuple[str, ...], study: Path | None) -> None:
         "nodes": node_sizes.measure,
         "objects": object_sizes.measure,
         "tests": recorded.measure,
+        "rotation": rotation.measure,
+        "slcan": real_time.measure,
     }
     try:
         figures = data.load()

@@ -23,16 +23,16 @@ _STREAMS = {
     "LongTags<Aes128Cmac>": r"StreamSpec(\1, 3, Mode::Auth, 4)",
     "SecOcProfile1": r"SecOcSpec(\1, \2)",
 }
-_ONLY_SERIAL = "void setup() { Serial.begin(115200); }\nvoid loop() {}\n"
+ONLY_SERIAL = "void setup() { Serial.begin(115200); }\nvoid loop() {}\n"
 
 
 def measure() -> Part:
-    bare = _size_of(_ONLY_SERIAL)
-    costs = {algorithm: _size_of(_two_way_on(algorithm)).over(bare) for algorithm in _STREAMS}
+    bare = size_of(ONLY_SERIAL)
+    costs = {algorithm: size_of(two_way_on(algorithm)).over(bare) for algorithm in _STREAMS}
     return {name: {"flash": c.flash_bytes, "ram": c.static_ram_bytes} for name, c in costs.items()}
 
 
-def _two_way_on(algorithm: str) -> str:
+def two_way_on(algorithm: str) -> str:
     example = (ROOT / "examples" / "TwoWay" / "TwoWay.ino").read_text(encoding="utf-8")
     example, count = re.subn(
         r"StreamSpec\((standardId\((\w+)\)), 8\)", _STREAMS[algorithm], example
@@ -43,7 +43,7 @@ def _two_way_on(algorithm: str) -> str:
     return start + example.replace("using Cipher = canseal::AsconAead128;", "")
 
 
-def _size_of(source: str) -> ImageSize:
+def size_of(source: str) -> ImageSize:
     folder = WORK / "Choice"
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "Choice.ino").write_text(source, encoding="utf-8")

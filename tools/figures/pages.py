@@ -4,7 +4,16 @@ import re
 from pathlib import Path
 
 from canseal.errors import CanSealError
-from figures import ROOT, benchmark_tables, chart, layout_tables, node_tables, source_tables
+from figures import (
+    ROOT,
+    benchmark_tables,
+    chart,
+    layout_tables,
+    node_tables,
+    real_time,
+    rotation,
+    source_tables,
+)
 from figures.data import Figures
 
 _MARKED = re.compile(r"(<!-- figures: (.*?) -->).*?<!-- end -->", re.DOTALL)
@@ -19,6 +28,8 @@ def outdated(figures: Figures, root: Path = ROOT) -> dict[Path, str]:
         **node_tables.tables(
             figures["unos"], figures["layouts"], figures["nodes"], figures["tests"]
         ),
+        **rotation.tables(figures["rotation"]),
+        **real_time.tables(figures["slcan"]),
     }
     pages = [root / "README.md", *sorted((root / "docs").rglob("*.md"))]
     texts = {page: page.read_text(encoding="utf-8") for page in pages}

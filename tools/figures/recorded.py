@@ -36,6 +36,10 @@ def measure_rates() -> Part:
     return _run({"test_throughput.py": ("highest_rate",)})
 
 
+def measure_rotations() -> Part:
+    return _run({"fleet/test_costs.py": ("ring",)})
+
+
 def _run(tests: Mapping[str, Sequence[str]]) -> Part:
     """By the test's name, with its parameters and without `test_`."""
     report = WORK / "tests.xml"
