@@ -191,7 +191,7 @@ class SurveyedStore {
     record.origin = store::Origin::Trial;
     intact |= store::checksumOf(record, sizeof record) == 0;
     canseal::wipe(&record, sizeof record);
-    return intact;
+    return intact && claimed();
   }
 
   void noteNode(uint8_t number, const uint8_t* cipherId) {

@@ -16,6 +16,7 @@ from canseal.model.enrolment import Wishes
 from canseal.model.epochs import LAST_EPOCH
 from canseal.model.protocol import LAST_NODE
 from canseal.network.applicant import applicant_of
+from canseal.network.copied_keys import warnings_of_copies
 from canseal.provision import provisioning
 
 
@@ -136,4 +137,7 @@ def _applicant(key_path: Path | None, network_path: Path | None, node: str | Non
         raise CanSealError(
             "give --key-file FILE and --node N, or --network FILE and --node NAME, or --status"
         )
-    return applicant_of(network.load(network_path), node)
+    described = network.load(network_path)
+    for warning in warnings_of_copies(described):
+        warn(warning)
+    return applicant_of(described, node)

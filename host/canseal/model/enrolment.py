@@ -151,7 +151,7 @@ class Enrolment:
             ):
                 unproven.append(file)
         if unproven:
-            latest = max(unproven, key=lambda file: file.given[self._number])
+            latest = max(unproven, key=self._last_given)
             least = max(least, self._take_over(latest, warn))
         for remark in self._remarks:
             warn(remark)
@@ -261,8 +261,11 @@ class Enrolment:
         """Once a rotation has left it out, the number may go to another board at the same epoch."""
         return self._nodes is not None and group in self._nodes.record(self._number).groups
 
+    def _last_given(self, file: KeyFile) -> int:
+        return senders.last_given(self._number, file, self._nodes)
+
     def _take_over(self, file: KeyFile, warn: Callable[[str], None]) -> int:
-        given, wishes, words = file.given[self._number], self._wishes, self._words
+        given, wishes, words = self._last_given(file), self._wishes, self._words
         least = epochs.takeover_epoch(given)
         if first := least if wishes.replace else epochs.take_over(given, wishes.epoch, warn):
             return first

@@ -7,7 +7,7 @@ from canseal.errors import CanSealError
 from canseal.model import epochs
 from canseal.model.applicant import Applicant, Share
 from canseal.model.key_file import KeyFile
-from canseal.model.node_keys import NodeKeys, Sending
+from canseal.model.node_keys import Held, NodeKeys, Sending
 
 NEW_KEY = "make a new key with `canseal keygen` and provision every board with it"
 
@@ -32,17 +32,27 @@ def moves_to(applicant: Applicant, share: Share, file: KeyFile, nodes: NodeKeys)
         elsewhere = {old for each, old in nodes.senders.items() if each.stream == identifier}
         for move in possible_moves(applicant, file, nodes):
             held = nodes.held.get((move.old, group))
-            if move.old == known or (known is None and held is None and move.old in elsewhere):
+            unrecorded = held.unrecorded_epoch if held else move.given
+            if move.old == known or (known is None and unrecorded and move.old in elsewhere):
                 yield replace(move, stream=stream, recorded=True)
-            elif known is None and (given := held.unrecorded_epoch if held else move.given):
-                yield replace(move, stream=stream, given=given)
+            elif known is None and unrecorded:
+                yield replace(move, stream=stream, given=unrecorded)
 
 
 def possible_moves(applicant: Applicant, file: KeyFile, nodes: NodeKeys | None) -> Iterator[Move]:
     """From each other holder. A node that never had the present key has used none of its nonces."""
     for old in sorted(file.holders & file.given.keys() - {applicant.number}):
         name = applicant.names.get(old) or (nodes.record(old).name if nodes else "")
-        yield Move("these streams", old, name or f"node {old}", file.given[old], recorded=False)
+        given = last_given(old, file, nodes)
+        yield Move("these streams", old, name or f"node {old}", given, recorded=False)
+
+
+def last_given(number: int, file: KeyFile, nodes: NodeKeys | None) -> int:
+    """The node keys file knows a later epoch if the key file was restored from a backup."""
+    group = file.path.resolve()
+    if nodes is None or group not in nodes.record(number).groups:
+        return file.given[number]
+    return max(file.given[number], nodes.held.get((number, group), Held()).epoch or 0)
 
 
 def epoch_after(move: Move, applicant: Applicant, file: KeyFile) -> int:

@@ -86,14 +86,30 @@ def test_a_stream_that_returns_to_its_first_key_file_remembers_its_sender_there(
     assert pump.epoch == LIFETIME
 
 
-def test_a_move_is_seen_although_the_key_file_was_renamed(shop):
+def test_a_key_file_from_a_backup_does_not_lower_a_move_or_a_replacement(shop):
+    shop.describe(*BY_ENGINE)
+    engine, pump = shop.new_board("Engine"), shop.new_board("Pump")
+    backups = {path: path.read_bytes() for path in map(shop.key_path, ("one", "two"))}
+    shop.provision("Engine", engine, "--epoch", 3 * LIFETIME)
+    for path, content in backups.items():
+        path.write_bytes(content)
+    assert "--epoch 4000000" in shop.refusal("Engine", Board())
+    shop.describe(*BY_PUMP)
+    shop.provision("Pump", pump)
+    assert pump.epoch + 1 == 4 * LIFETIME
+
+
+@pytest.mark.parametrize("old_sender_first", [False, True])
+def test_a_move_is_seen_although_the_key_file_was_renamed(old_sender_first, shop):
     shop.describe(*BY_ENGINE)
     pump = shop.new_board("Pump")
-    shop.new_board("Engine")
+    engine = shop.new_board("Engine")
     shop.key_path("one").rename(shop.key_path("renamed"))
-    shop.describe("0x10 renamed Pump Dash")
+    shop.describe("0x10 renamed Pump Dash Engine")
+    if old_sender_first:
+        shop.provision("Engine", engine)
     assert "was sent by Engine" in shop.provision("Pump", pump)
-    assert pump.epoch == LIFETIME
+    assert pump.epoch + 1 == shop.key("renamed").given[1] + LIFETIME
 
 
 def test_without_epochs_for_a_move_the_rotation_is_named_and_mends_it(shop):
