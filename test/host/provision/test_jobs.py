@@ -205,3 +205,9 @@ def test_blanking_a_damaged_store_leaves_no_key_either(damage, shop):
         assert "canseal blank --force" in str(shop.blank(board).exception)
     assert shop.blank(board, *(["--force"] if damage.start > 138 else [])).exception is None
     assert not any(map(board.holds_part_of, shop.secrets()))
+
+
+def test_a_key_file_that_is_a_copy_of_another_draws_a_warning(shop):
+    shop.describe("0x10 one Engine Pump", "0x20 three Dash")
+    shop.key_path("three").write_text(shop.key("one").text)
+    assert "the key in one.key is also in three.key" in shop.provision("Dash", Board())
