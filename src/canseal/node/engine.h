@@ -382,8 +382,7 @@ class Engine : public NodeState {
   CANSEAL_INLINE Status checkMessage(const Outbound& outbox, const uint8_t* payload,
                                      size_t length) {
     // One that was constructed before a generated node is in no list, and would count from 0.
-    if (outbox.keySlot == nullptr || outbox.keySlot->node != this ||
-        (Store::kFleet && !outbox.hasCounter())) {
+    if (outbox.keySlot == nullptr || outbox.keySlot->node != this || !outbox.hasCounter()) {
       return Status::NodeClash;
     }
     if (length != outbox.spec.length || payload == nullptr) {

@@ -157,13 +157,14 @@ TEST_CASE("a global stream may be constructed before its group") {
 }
 
 // A generated header's node is constructed at run time, and so forgets a stream that came earlier.
-TEST_CASE("an outbox that its node does not know seals nothing") {
+TEST_CASE_TEMPLATE("an outbox that its node does not know seals nothing", Kind, FleetNode,
+                   OneKeyNode) {
   Hardware board(1);
   REQUIRE(board.provision({kCommands}) == Status::Ok);
-  Sketch<FleetNode> sketch(board);
+  Sketch<Kind> sketch(board);
   alignas(Outbox<Commands>) uint8_t place[sizeof(Outbox<Commands>)];
   auto& brake = *new (place) Outbox<Commands>(sketch.node, kBrake);
-  new (&sketch) Sketch<FleetNode>(board);
+  new (&sketch) Sketch<Kind>(board);
   REQUIRE(sketch.node.begin() == Status::Ok);
   CHECK(sketch.node.send(brake, "Stop", 4) == Status::NodeClash);
 }
