@@ -100,7 +100,6 @@ def test_a_stream_at_100_hz_runs_through_three_rotations(tmp_path, layout):
     with bed.running() as run:
         bed.await_deliveries()
         lost = [rotate_and_count(bed, group)["Fast", "receiver"] for _ in range(3)]
-    print(lost)
     assert len(bed.sent("Fast")) > 90 * run.seconds
     assert max(lost) <= MOST_LOST
     assert_replaced(bed, group, pair, generation=3)
@@ -116,7 +115,6 @@ def test_a_node_that_pauses_for_a_second_takes_its_orders(tmp_path, driver):
     with bed.running():
         bed.await_deliveries(but=[("Down", "slow")])
         lost = rotate_and_count(bed, COMMANDS, after=3)
-    print(lost)
     assert lost["Up", "quick"] <= MOST_LOST
     assert lost["Down", "slow"] <= MOST_LOST
     assert_replaced(bed, COMMANDS, pair)
