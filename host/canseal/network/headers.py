@@ -170,7 +170,7 @@ def _header(
     is_heavy = flash.is_heavy(network, node)
     node_cipher = "NodeCipher" if is_heavy else "Fleet<Cipher>" if node.rotation else "Cipher"
     base = f"canseal::Node<{node_cipher}, Can, kFrames>"
-    set_group = f"\n    this->setGroup({own.name});" if node.rotation else ""
+    set_group = f"\n    this->setGroup({own.name}, {len(keys)});" if node.rotation else ""
     constants = [_group_name(key) for key in keys.values() if node.rotation]
     initialisers = [f"{key.holder}(*this, {key.name})" for key in further]
     members = [f"Group<{key.alias}, {base}> {key.holder};" for key in further]

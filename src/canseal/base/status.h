@@ -53,7 +53,7 @@
   STATUS(NoInterrupt, "no-interrupt", "INT does not reach this pin, or the pin has no interrupt") \
   STATUS(Loopback, "loopback", "the chip is still in loopback: set its normal mode first") \
   STATUS(NodeClash, "node-clash", "another Node has this controller, store or stream") \
-  STATUS(WrongNode, "wrong-node", "the sketch is for another node number than the board has") \
+  STATUS(WrongNode, "wrong-node", "the board has another node number, or more key groups") \
   STATUS(StreamGone, "stream-gone", "an Inbox or Outbox has gone out of scope: make it global") \
   STATUS(SecondSender, "second-sender", "a second board has sent on an inbox's identifier: change the key") \
   STATUS(BodyKept, "body-kept", "the frame is unverified until its seal comes") \

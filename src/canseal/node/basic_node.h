@@ -186,8 +186,11 @@ class BasicNode {
   void expectNumber(uint8_t nodeNumber) { expectedNumber_ = nodeNumber; }
 
   // For a Node<Fleet<...>>, before begin(): the key file of the streams that name the node itself.
-  // A store with one group needs no name.
-  void setGroup(GroupName name) { fleet().setGroup(name); }
+  // A store with one group needs no name. begin() answers WrongNode if the store has more than
+  // `groups`, since a sketch from before a group was split off would go on using the shared key.
+  void setGroup(GroupName name, uint8_t groups = store::kMaxGroups) {
+    fleet().setGroup(name, groups);
+  }
 
   // For a Node<Fleet<...>>: how often that key has been replaced.
   uint16_t generation() { return fleet().generation(); }

@@ -182,6 +182,8 @@ def test_a_header_names_only_its_nodes_groups(load):
     texts = header_texts(load({}, {"key_file": "secret.key", "receivers": ["third"]}))
     assert ["secret" in text for text in texts.values()] == [True, False, True]
     assert "bus" not in texts["canseal_third.h"]
+    counts = [re.findall(r"setGroup\(\w+, (\d+)\)", text) for text in texts.values()]
+    assert counts == [["2"], ["1"], ["1"]]
 
 
 @pytest.mark.parametrize("line", ["", "prepared = false"])

@@ -86,7 +86,10 @@ class FleetKeys : public OrderDesk<typename OrderCipher<Cipher>::Type, Eeprom, C
                                                           &spare,  KeyLabel::setKey<Cipher>,
                                                           0,       0} {}
 
-  void setGroup(GroupName name) { namedId_ = groupId<Cipher>(name); }
+  void setGroup(GroupName name, uint8_t groups) {
+    namedId_ = groupId<Cipher>(name);
+    mostGroups_ = groups;
+  }
   uint16_t generation() const { return own_.generation; }
 
   // Sets the node's keys, and learns its number.
@@ -97,7 +100,8 @@ class FleetKeys : public OrderDesk<typename OrderCipher<Cipher>::Type, Eeprom, C
     }
     const store::NodeEntry& entry = Desk::table().entry;
     // First, since another node's store has the wrong groups too.
-    if (takeNumber(node, entry.nodeNumber, expectedNumber) != Status::Ok) {
+    if (takeNumber(node, entry.nodeNumber, expectedNumber) != Status::Ok ||
+        entry.groups > mostGroups_) {
       return Status::WrongNode;
     }
     const order::Word cipherId = {{entry.cipherId[0], entry.cipherId[1]}};
@@ -168,6 +172,7 @@ class FleetKeys : public OrderDesk<typename OrderCipher<Cipher>::Type, Eeprom, C
  private:
   GroupLink own_;
   uint16_t namedId_ = GroupLink::kUnnamed;
+  uint8_t mostGroups_ = store::kMaxGroups;
 };
 
 template <class Cipher, class Eeprom, class Clock>

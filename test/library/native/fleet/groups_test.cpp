@@ -90,6 +90,16 @@ TEST_CASE("a record that claims a longer key than it has room for is refused") {
   CHECK(board.boot() == Status::WrongCipher);
 }
 
+TEST_CASE("a sketch from before a group was split off does not run") {
+  Hardware board(1);
+  REQUIRE(board.provision({kCommands, kTelemetry}) == Status::Ok);
+  BrakeSender<FleetNode> sketch(board);
+  sketch.node.setGroup(kCommandsName, 1);
+  CHECK(sketch.node.begin() == Status::WrongNode);
+  sketch.node.setGroup(kCommandsName, 2);
+  CHECK(sketch.node.begin() == Status::Ok);
+}
+
 TEST_CASE("a node needs its group's name only if the store has several") {
   Member<BrakeSender<FleetNode>> board(1);
   REQUIRE(board.provision({kCommands}) == Status::Ok);
