@@ -182,7 +182,7 @@ def test_a_header_names_only_its_nodes_groups(load):
     texts = header_texts(load({}, {"key_file": "secret.key", "receivers": ["third"]}))
     assert ["secret" in text for text in texts.values()] == [True, False, True]
     assert "bus" not in texts["canseal_third.h"]
-    counts = [re.findall(r"setGroup\(\w+, (\d+)\)", text) for text in texts.values()]
+    counts = [re.findall(r"setGroup\(.*, (\d+)\);", text) for text in texts.values()]
     assert counts == [["2"], ["1"], ["1"]]
 
 
