@@ -1,6 +1,7 @@
 """`canseal headers`: each node's streams as C++, from the network file."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 import click
@@ -15,6 +16,9 @@ from canseal.model import node_keys
 from canseal.network import flash
 from canseal.network.applicant import warnings_of_moves
 from canseal.network.headers import headers
+from canseal.study.report.terminal import say
+
+_GENERATED = re.compile(rb"from `canseal headers`.*?kNodeNumber = (\d{1,3});", re.DOTALL)
 
 
 @click.command("headers", short_help="Write each node's header from a network file.")
@@ -27,10 +31,42 @@ def command(path: Path, out: Path, overwrite: bool) -> None:
     """Write a header for each node of a network file, with its Node, Outboxes and Inboxes."""
     described = network.load(path)
     texts = {out / name: text for name, text in headers(described).items()}
-    save(texts, overwrite=overwrite)
-    display.show_paths(texts)
-    for warning in _warnings(described):
+    changed = {
+        header: text
+        for header, text in texts.items()
+        if not (header.is_file() and header.read_bytes() == text.encode())
+    }
+    save(changed, overwrite=overwrite)
+    for header in texts:
+        if header in changed:
+            display.show_paths([header])
+        else:
+            say(f"{header} is unchanged")
+    for warning in (*_warnings_of_leftovers(described, out, texts), *_warnings(described)):
         warn(warning)
+
+
+def _warnings_of_leftovers(
+    described: network.Network, out: Path, current: Collection[Path]
+) -> Iterator[str]:
+    """Such a header still compiles, and would make a second sender of a stream that has moved."""
+    active = {node.number: node.name for node in described.nodes if described.streams_of(node.name)}
+    for header in sorted(filter(Path.is_file, out.glob("canseal_*.h"))):
+        found = _GENERATED.search(header.read_bytes())
+        if not found or any(map(header.samefile, current)):
+            continue
+        number = int(found[1])
+        if number in active:
+            yield (
+                f"{header} is out of date, since node {number} is {quoted(active[number])} now: "
+                "delete it and its copies"
+            )
+        else:
+            yield (
+                f"{header} would rebuild node {number} with its old streams, but {described.path} "
+                "gives it none: delete the header and its copies, and wipe that node's board "
+                "with `canseal blank`"
+            )
 
 
 def _warnings(described: network.Network) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """`canseal provision`: keys, a node number and an epoch into a board's EEPROM."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -10,7 +11,7 @@ from canseal.cli import store_access
 from canseal.cli.keygen import warn
 from canseal.common import private_files
 from canseal.errors import CanSealError
-from canseal.model import node_keys
+from canseal.model import node_keys, senders
 from canseal.model.applicant import Applicant, Share
 from canseal.model.enrolment import Wishes
 from canseal.model.epochs import LAST_EPOCH
@@ -108,6 +109,22 @@ def command(
             warn(connection.brown_out(board).warning())
     if image is not None:
         warn(private_files.exposure(image))
+    for warning in _warnings_of_groups_left(applicant):
+        warn(warning)
+
+
+def _warnings_of_groups_left(applicant: Applicant) -> Iterator[str]:
+    """Until a rotation has left the node out. A key that no stream uses any more needs none."""
+    if (path := applicant.network_path) is None:
+        return
+    given = node_keys.read(node_keys.path_for(path)).record(applicant.number).groups
+    present = {share.key_path for share in applicant.shares}
+    for key_path in dict.fromkeys(group.key_file for group in network.load(path).groups):
+        if key_path not in present and key_path.resolve() in given:
+            yield (
+                f"{applicant.name} has left the group of {key_path.name}, but has had its key: "
+                f"replace that with `{senders.rotation_of(applicant, key_path)}`"
+            )
 
 
 def _show_status(target: store_access.Target, offset: int, network_path: Path | None) -> None:

@@ -11,7 +11,7 @@ from canseal.model import epochs, key_file, node_keys, senders
 from canseal.model.applicant import Applicant
 from canseal.model.groups import order_cipher
 from canseal.model.key_file import KeyFile
-from canseal.model.node_keys import Held, NodeKey, NodeKeys, Sending
+from canseal.model.node_keys import Held, NodeKey, NodeKeys, NodeRecord, Sending
 
 
 @dataclass(frozen=True)
@@ -116,17 +116,24 @@ class Enrolment:
 
     @property
     def earlier_node_keys(self) -> tuple[NodeKey, ...]:
-        return self._nodes.record(self._number).candidates if self._nodes else ()
+        return self.record_of(self._number).candidates
 
     @property
     def witnesses(self) -> list[KeyFile]:
         """The key files by which the node's board can be known, with those of groups it leaves."""
-        files, present = self.used, {file.path.resolve() for file in self.files}
-        for path in self._nodes.record(self._number).groups if self._nodes else ():
+        return [file for file in self.files_to_know(self._number) if self._has_used(file)]
+
+    def record_of(self, number: int) -> NodeRecord:
+        return self._nodes.record(number) if self._nodes else NodeRecord(number)
+
+    def files_to_know(self, number: int) -> list[KeyFile]:
+        """The applicant's key files, and those that this node number is on record for."""
+        files, present = list(self.files), {file.path.resolve() for file in self.files}
+        for path in self.record_of(number).groups:
             if path not in present:
                 with suppress(CanSealError, OSError):  # it may be gone with its group
                     files.append(key_file.read(path))
-        return [file for file in files if self._has_used(file)]
+        return files
 
     def decide(self, evidence: Evidence, warn: Callable[[str], None]) -> Decision:
         """Raises if this target may not have the node number."""
@@ -187,7 +194,9 @@ class Enrolment:
         for share, file in zip(self.applicant.shares, self.files, strict=True):
             if share.cipher is not None and share.cipher != file.cipher:
                 raise CanSealError(
-                    f"{file.path} is for {file.cipher.name}; {network} says {share.cipher.name}"
+                    f"{file.path} is for {file.cipher.name}; {network} says {share.cipher.name}: "
+                    "correct its `cipher`, or give it a new key file from "
+                    f"`canseal keygen FILE --cipher {share.cipher.name}`"
                 )
             if file.next and file.next.use_begun:
                 raise CanSealError(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from canseal.errors import CanSealError
 from canseal.model import epochs
@@ -60,7 +61,7 @@ def epoch_after(move: Move, applicant: Applicant, file: KeyFile) -> int:
         return least
     way_out = new_key_without(applicant, move.old_name)
     if applicant.takes_orders and move.old not in applicant.names:
-        way_out = f"run `{_rotation(applicant, '--key-file', file.path)}`, which leaves it out"
+        way_out = f"run `{rotation_of(applicant, file.path)}`, which leaves it out"
     raise CanSealError(
         f"{move.old_name} {'has' if move.recorded else 'may have'} sent {move.stream} under "
         f"{file.path}, and no epochs are left above its own: {way_out}"
@@ -76,6 +77,10 @@ def new_key_without(applicant: Applicant, name: str) -> str:
 
 def rotation_without(applicant: Applicant, name: str) -> str:
     return _rotation(applicant, "--without", name)
+
+
+def rotation_of(applicant: Applicant, key_path: Path) -> str:
+    return _rotation(applicant, "--key-file", key_path)
 
 
 def _rotation(applicant: Applicant, option: str, value: object) -> str:

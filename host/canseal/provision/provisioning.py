@@ -55,14 +55,21 @@ def check_request(request: Request) -> None:
 def provision(sketch: ProvisionSketch, request: Request, warn: Callable[[str], None]) -> Survey:
     """The store as it is afterwards. If it is cut off, the same request finishes the job."""
     with enrolling(request.applicant, request.wishes) as enrolment, _store_errors():
-        _check(request, enrolment)
         before = sketch.survey(request.offset)
-        evidence = _evidence(sketch, request, enrolment, before)
-        if request.erase and enrolment.used and not (evidence.ticket or _has_any_key(evidence)):
-            raise _erasing_used_number(request, enrolment.used[0])
-        decision = enrolment.decide(evidence, warn)
-        order = _order(request, enrolment, evidence, decision)
-        sketch.claim(order)
+        other = _other_node(sketch, request, enrolment, before)
+        with _naming(other, request.applicant), _store_errors():
+            _check(request, enrolment)
+            evidence = _evidence(sketch, request, enrolment, before)
+            if request.erase and enrolment.used and not (evidence.ticket or _has_any_key(evidence)):
+                raise _erasing_used_number(request, enrolment.used[0])
+            decision = enrolment.decide(evidence, warn)
+            order = _order(request, enrolment, evidence, decision)
+            sketch.claim(order)
+        if other:
+            warn(
+                f"this board was {other}, which has no keys now: if you took the wrong board, "
+                "provision it as that node again, with --replace"
+            )
         if before.has_lost_entry:
             warn(_LOST_ENTRY)
         claimed = sketch.survey(request.offset)
@@ -102,6 +109,42 @@ def _store_errors() -> Iterator[None]:
         yield
     except BoardError as error:
         raise refusal(error.code) if error.code in ADVICE else error from None
+
+
+@contextmanager
+def _naming(other: str | None, applicant: Applicant) -> Iterator[None]:
+    """Whoever took the wrong board must learn that before any advice on how to go ahead."""
+    try:
+        yield
+    except CanSealError as error:
+        if other is None:
+            raise
+        wanted = _title(applicant.number, applicant.name)
+        raise CanSealError(
+            f"this board is {other}, not {wanted}, so check that it is the right one. "
+            f"If it is: {error}"
+        ) from None
+
+
+def _other_node(
+    sketch: ProvisionSketch, request: Request, enrolment: Enrolment, board: Survey
+) -> str | None:
+    """Who the board is, if it has another number. Only a key shows that it is of this network."""
+    number = board.node
+    if number is None or number == request.applicant.number:
+        return None
+    record = enrolment.record_of(number)
+    keys = [(each.cipher, each.key) for each in record.candidates]
+    for file in enrolment.files_to_know(number):
+        keys += [(file.cipher, each.key) for each in (file, file.next) if each]
+    questions = (Order(request.offset, cipher, 0, number, Flag(0), key) for cipher, key in keys)
+    if any(like.entry or like.key for like in map(sketch.compare, questions)):
+        return _title(number, request.applicant.names.get(number, record.name))
+    return f"node {number} under another key"
+
+
+def _title(number: int, name: str) -> str:
+    return f"{name} (node {number})" if name else f"node {number}"
 
 
 def _check(request: Request, enrolment: Enrolment) -> None:

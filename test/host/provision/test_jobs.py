@@ -1,8 +1,10 @@
 """The everyday jobs: replacing a board, moving a stream, and blanking a board."""
 
 import pytest
+from click.testing import CliRunner
 
 from canseal import network
+from canseal.cli import headers
 from canseal.model import node_keys, senders
 from canseal.network.applicant import applicant_of
 from support import store_model
@@ -211,3 +213,77 @@ def test_a_key_file_that_is_a_copy_of_another_draws_a_warning(shop):
     shop.describe("0x10 one Engine Pump", "0x20 three Dash")
     shop.key_path("three").write_text(shop.key("one").text)
     assert "the key in one.key is also in three.key" in shop.provision("Dash", Board())
+
+
+@pytest.mark.parametrize("earlier", ["Dash", ("one", 2)], ids=["groups", "plain"])
+def test_another_nodes_board_is_named_in_a_refusal_and_when_it_is_reused(earlier, shop):
+    shop.describe(*BY_ENGINE)
+    board = shop.new_board(earlier)
+    shop.new_board("Engine")
+    refusal = shop.refusal("Engine", board)
+    assert refusal.startswith("this board is Dash (node 2), not Engine (node 1)")
+    assert "add --replace" in refusal
+    assert "this board was Dash (node 2), which has no keys now" in shop.provision("Pump", board)
+    shop.check_holds_just_its_keys("Pump", board)
+    assert "this board" not in shop.provision("Pump", board)
+    assert "this board was Pump (node 3)" in shop.provision("Dash", board, "--replace")
+    shop.check_holds_just_its_keys("Dash", board)
+
+
+def test_a_board_is_named_only_if_a_key_shows_that_it_is_of_this_network(shop):
+    shop.describe("0x10 elsewhere Engine Dash")
+    stranger = shop.new_board(("elsewhere", 2))
+    shop.describe("0x10 one Engine Pump", "0x20 two Dash")
+    dash = shop.new_board("Dash")
+    assert "this board was node 2 under another key" in shop.provision("Pump", stranger)
+    assert "this board was Dash (node 2)" in shop.provision("Engine", dash)
+
+
+def test_the_stores_own_refusal_names_the_board_too(shop):
+    shop.describe(*BY_ENGINE)
+    refusal = shop.refusal(("one", 3), shop.new_board(("one", 2)), "--erase")
+    assert refusal.startswith("this board is node 2, not node 3")
+    assert "key-not-new: the board holds this key" in refusal
+
+
+def test_leaving_a_group_draws_the_advice_to_rotate_it_until_that_is_done(shop):
+    shop.describe(*BY_ENGINE)
+    dash = shop.new_board("Dash")
+    shop.describe(BY_ENGINE[0])
+    assert shop.provision("Dash", dash) == ""  # no stream uses that key
+    shop.describe(BY_ENGINE[0], "0x20 two Pump Engine")
+    advice = f"`canseal rotate --network {shop.path} --key-file {shop.key_path('two')}`"
+    assert advice in shop.provision("Dash", dash)
+    shop.rotate("two", left_out=[2])
+    assert shop.provision("Dash", dash) == ""
+
+
+def test_a_key_for_another_cipher_is_refused_with_the_command_for_the_right_one(shop):
+    shop.describe("0x10 one Engine Dash")
+    shop.path.write_text(shop.path.read_text().replace("ascon-aead128", "chaskey-12"))
+    assert "`canseal keygen FILE --cipher chaskey-12`" in shop.refusal("Dash", Board())
+
+
+def test_headers_tells_which_files_changed_and_which_are_left_over(shop):
+    def generate():
+        options = [str(shop.path), "--out", str(shop.folder), "--overwrite"]
+        result = CliRunner().invoke(headers.command, options, catch_exceptions=False)
+        return result.stdout.splitlines(), result.stderr.splitlines()
+
+    engine, dash, pump = (shop.folder / f"canseal_{n}.h" for n in ("Engine", "Dash", "Pump"))
+    (shop.folder / "canseal_mine.h").write_text("constexpr int kNodeNumber = 9;")
+    shop.describe("0x10 one Engine Dash", "0x20 one Pump")
+    assert generate() == ([f"Wrote {each}" for each in (engine, dash, pump)], [])
+    shop.describe("0x10 one Engine Dash", "0x20 one Dash")
+    generate()
+    dash.write_text("edited")
+    lines, (warning,) = generate()
+    assert lines == [f"{engine} is unchanged", f"Wrote {dash}"]
+    assert f"{pump} would rebuild node 3" in warning
+    assert "`canseal blank`" in warning
+
+    pump.unlink()
+    shop.path.write_text(shop.path.read_text().replace("Dash", "Panel"))
+    _, (warning,) = generate()
+    assert f"{dash} is out of date, since node 2 is 'Panel' now" in warning
+    assert "blank" not in warning
