@@ -20,7 +20,7 @@ from canseal.firmware.project import Project
 from canseal.provision import eeprom_image
 from canseal.simulator.bench import CRYSTALS_MHZ_OF_CONTROLLER, check_node
 from canseal.simulator.drivers import controller_needed
-from canseal.simulator.link import clear_place
+from canseal.simulator.link import clear_places
 from canseal.simulator.words import LONGEST_SECONDS
 from canseal.study.bench.rigs import JUMPERS
 
@@ -146,7 +146,9 @@ def _pin(text: str) -> int:
     "--slcan",
     metavar="LINK",
     type=click.Path(path_type=Path, readable=False),
-    help="Offer the bus as an slcan adapter on a port that LINK points to, and run in real time.",
+    multiple=True,
+    help="Add an slcan adapter on a port that LINK points to, and run in real time. "
+    "Give it once for each program.",
 )
 def command(
     programs: Sequence[Path],
@@ -164,7 +166,7 @@ def command(
     libraries: Sequence[Path],
     no_jumpers: bool,
     ports: bool,
-    slcan: Path | None,
+    slcan: Sequence[Path],
 ) -> None:
     """Run sketches on simulated boards that share a CAN bus.
 
@@ -173,7 +175,7 @@ def command(
     Give --board, --controller, --crystal, --cs-pin and --int-pin once for all boards, once for each
     in order, or as NODE:VALUE for one. The simulator runs on Linux only.
     """
-    if seconds is None and slcan is None:
+    if seconds is None and not slcan:
         raise click.MissingParameter(param_hint="'--seconds'", param_type="option")
     open_ended = seconds is None
     seconds = LONGEST_SECONDS if seconds is None else seconds
@@ -195,13 +197,13 @@ def command(
             raise CanSealError(f"{event.seconds:g} s is after the run's end at {seconds:g} s")
     if ports and (events or log):
         raise CanSealError("--ports does not go with --reset, --type or --log")
-    if slcan is not None:
-        if ports:
-            raise CanSealError("--ports does not go with --slcan")
-        slcan = slcan.expanduser()
-        clear_place(slcan)
-        if slcan.resolve() in (path.resolve() for path in (log, *eeprom_of.values()) if path):
-            raise CanSealError(f"{slcan} cannot be both the --slcan link and a file of the run")
+    if slcan and ports:
+        raise CanSealError("--ports does not go with --slcan")
+    slcan = [link.expanduser() for link in slcan]
+    clear_places(slcan)
+    for link in slcan:
+        if link.resolve() in (path.resolve() for path in (log, *eeprom_of.values()) if path):
+            raise CanSealError(f"{link} cannot be both the --slcan link and a file of the run")
     if log is not None and has_content(log) and not overwrite:
         raise CanSealError(f"{log} exists; choose another --log, or add --overwrite")
 
@@ -233,7 +235,7 @@ def command(
         lag = stack.enter_context(RealTimeRun(open_ended)).note_lag if slcan else lambda _: None
         run = simulator.run(nodes, seconds, wires=wires, events=events, slcan=slcan, on_lag=lag)
         if slcan:
-            stack.callback(run.close)  # which removes the link
+            stack.callback(run.close)  # which removes the links
         for output in run:
             if isinstance(output, simulator.SerialLine):
                 text = "\t".join(map(printable, output.text.split("\t")))

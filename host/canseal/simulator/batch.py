@@ -8,7 +8,7 @@ from canseal.errors import CanSealError
 from canseal.simulator import words
 from canseal.simulator.bench import Node, Wire, setup_lines
 from canseal.simulator.events import Event, schedule_lines
-from canseal.simulator.link import clear_place, linked
+from canseal.simulator.link import clear_places, linked
 from canseal.simulator.output import BusFrame, SerialLine
 from canseal.simulator.process import Process
 
@@ -24,32 +24,33 @@ def run(
     events: Iterable[Event] = (),
     dominant_timeout_us: float | None = None,
     until: str | None = None,
-    slcan: Path | None = None,
+    slcan: Path | Sequence[Path] | None = None,
     on_lag: Callable[[float], None] = lambda _: None,
 ) -> Generator[SerialLine | BusFrame, Event | None, None]:
     """Powers the bench up and yields its serial lines and bus frames in order of time.
 
     The run ends after `seconds`, or after the first serial line that contains `until`.
 
-    With `slcan`, that path is a link to an slcan adapter on the bus, and the run keeps to real
+    With `slcan`, each path is a link to an slcan adapter of its own, and the run keeps to real
     time. Ten times in a simulated second, `on_lag` is told how many seconds it has fallen behind.
     Such a run also takes further events through the generator's `send()`.
     """
+    links = [slcan] if isinstance(slcan, Path) else list(slcan or ())
     setup = setup_lines(nodes, wires)
     if dominant_timeout_us is not None:
         setup.append(words.line("dominant-timeout", words.from_seconds(dominant_timeout_us / 1e6)))
     setup += schedule_lines(nodes, list(events))
     stop_text = words.from_bytes((until or "").encode())
-    setup.append(words.line("run", words.from_seconds(seconds), stop_text, slcan is not None))
-    if slcan is not None:
-        clear_place(slcan)
-    return _stream(nodes, setup, slcan, on_lag)
+    setup.append(words.line("run", words.from_seconds(seconds), stop_text, len(links)))
+    clear_places(links)
+    return _stream(nodes, setup, links, on_lag)
 
 
 def _stream(
-    nodes: Sequence[Node], setup: list[str], slcan: Path | None, on_lag: Callable[[float], None]
+    nodes: Sequence[Node], setup: list[str], links: list[Path], on_lag: Callable[[float], None]
 ) -> Generator[SerialLine | BusFrame, Event | None, None]:
-    with contextlib.closing(Process()) as process, contextlib.ExitStack() as link:
+    with contextlib.closing(Process()) as process, contextlib.ExitStack() as stack:
+        held = [stack.enter_context(contextlib.ExitStack()) for _ in links]
         process.send(setup)
         while True:
             event = None
@@ -59,14 +60,14 @@ def _stream(
                 case ["frame", time, node, *frame]:
                     sender = None if node == "-1" else int(node)
                     event = yield BusFrame.of_words(sender, time, *frame)
-                case ["slcan", pty] if slcan is not None:
-                    link.close()
-                    link.enter_context(linked(slcan, words.to_text(pty)))
+                case ["slcan", number, pty]:
+                    held[int(number)].close()
+                    held[int(number)].enter_context(linked(links[int(number)], words.to_text(pty)))
                 case ["alive", lost_ms]:
                     on_lag(int(lost_ms) / 1000)
                 case ["end"]:
                     return
             if event is not None:
-                if slcan is None:
+                if not links:
                     raise CanSealError("only a run with `slcan` takes events once it has begun")
                 process.send(schedule_lines(nodes, [event]))

@@ -2,13 +2,22 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from canseal.errors import CanSealError
 
 _PTY = re.compile(r"/dev/pts/\d+")
+
+
+def clear_places(links: Sequence[Path]) -> None:
+    places = set()
+    for link in links:
+        clear_place(link)
+        if link.resolve() in places:
+            raise CanSealError(f"{link} is given twice, but each adapter needs a link of its own")
+        places.add(link.resolve())
 
 
 def clear_place(link: Path) -> None:

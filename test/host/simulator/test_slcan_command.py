@@ -82,6 +82,22 @@ def test_a_signal_ends_the_run_cleanly(spawn, uno, program, echo, link, number, 
     assert sorted(link.parent.iterdir()) == [image, log]
 
 
+def test_each_link_is_an_adapter_of_its_own(spawn, echo, link):
+    other = link.with_name("other")
+    process = spawn(echo, "--slcan", link, "--slcan", other)
+    wait_until(lambda: link.exists() and other.exists())
+    settings = {"interface": "slcan", "ignore_config": True, "sleep_after_open": 0}
+    with can.Bus(str(link), **settings) as first, can.Bus(str(other), **settings) as second:
+        for sender, listener, can_id in ((first, second, 1), (second, first, 2)):
+            assert listener.get_version(PATIENCE_SECONDS) == (10, 13)  # so it has been opened
+            sender.send(can.Message(arbitration_id=can_id, is_extended_id=False))
+            heard = [bus.recv(PATIENCE_SECONDS) for bus in (listener, listener, sender)]
+            assert [each.arbitration_id for each in heard] == [can_id, *[0x400 + can_id] * 2]
+    process.terminate()
+    assert process.wait(PATIENCE_SECONDS) == 0
+    assert list(link.parent.iterdir()) == []
+
+
 def test_the_link_of_a_killed_run_is_replaced_and_removed_at_the_end(spawn, echo, link):
     killed = spawn(echo, "--slcan", link)
     wait_until(link.exists)
@@ -189,6 +205,8 @@ def test_a_file_that_takes_the_links_place_stays(link, pty):
         ("--slcan {0} --ports", "--ports does not go with --slcan"),
         ("--slcan {0} --log {0}", "cannot be both"),
         ("--slcan {0} --eeprom 0:{0}", "cannot be both"),
+        ("--slcan {0}2 --slcan {0} --log {0}", "cannot be both"),
+        ("--slcan {0} --slcan {0}", "each adapter needs a link of its own"),
         ("--slcan {0}/can", "there is no folder"),
         ("--log {0}", "Missing option '--seconds'"),
     ],

@@ -1,6 +1,7 @@
 #include "app/batch.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 namespace canseal::sim {
@@ -23,13 +24,13 @@ BatchRun::BatchRun(Rig& rig, Channel& channel, std::string until)
 }
 
 void BatchRun::offerSlcan() {
-  slcan_.emplace(rig_, channel_);
+  adapters_.emplace_back(rig_, channel_, adapters_.size());
 }
 
 void BatchRun::run(Time duration, Schedule& schedule) {
   Time nextSignOfLife = kSignOfLifeInterval;
   while (rig_.now() < duration && !ended_ && !channel_.abandoned()) {
-    if (slcan_) {
+    if (!adapters_.empty()) {
       takeNewEvents(schedule);
     }
     auto event = schedule.begin();
@@ -64,15 +65,19 @@ void BatchRun::takeNewEvents(Schedule& schedule) {
 }
 
 void BatchRun::step(Time limit) {
-  if (!slcan_) {
+  if (adapters_.empty()) {
     rig_.advanceTo(std::min(rig_.now() + kBatchStep, limit));
     return;
   }
   const Time end = std::min(rig_.now() + kSlcanStep, limit);
   pace_.waitFor(end);
-  slcan_->takeCommands();
+  for (SlcanPort& adapter : adapters_) {
+    adapter.takeCommands();
+  }
   rig_.advanceTo(end);
-  slcan_->flush();
+  for (SlcanPort& adapter : adapters_) {
+    adapter.flush();
+  }
 }
 
 void BatchRun::onSerialByte(size_t node, char byte) {

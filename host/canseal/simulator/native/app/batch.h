@@ -1,8 +1,8 @@
 // A run of fixed length that reports serial lines and bus frames in order of time.
 #pragma once
 
+#include <list>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -43,7 +43,7 @@ class BatchRun {
   Rig& rig_;
   Channel& channel_;
   Actions actions_;
-  std::optional<SlcanPort> slcan_;
+  std::list<SlcanPort> adapters_;
   Pace pace_;
   std::string until_;
   std::vector<std::string> lines_;

@@ -38,7 +38,7 @@ void simulate(Channel& channel) {
       Rig rig(setup);
       const Time duration = words->time();
       BatchRun batch(rig, channel, words->text());
-      if (words->next<bool>()) {
+      for (auto adapters = words->next<size_t>(); adapters > 0; --adapters) {
         batch.offerSlcan();
       }
       batch.run(duration, schedule);

@@ -13,16 +13,18 @@ constexpr size_t kRoomForReplies = 8192;
 
 }  // namespace
 
-SlcanPort::SlcanPort(Rig& rig, Channel& channel)
-    : rig_(rig), channel_(channel), interpreter_(rig.bus(), [this](const std::string& line) {
-        return write(line, kRoomForFrames);
-      }) {
+SlcanPort::SlcanPort(Rig& rig, Channel& channel, size_t number)
+    : rig_(rig),
+      channel_(channel),
+      number_(number),
+      interpreter_(rig.bus(),
+                   [this](const std::string& line) { return write(line, kRoomForFrames); }) {
   makePty();
 }
 
 void SlcanPort::makePty() {
   pty_ = std::make_unique<Pty>();
-  channel_.send("slcan " + textWord(pty_->path()) + "\n");
+  channel_.send("slcan " + std::to_string(number_) + " " + textWord(pty_->path()) + "\n");
 }
 
 void SlcanPort::takeCommands() {

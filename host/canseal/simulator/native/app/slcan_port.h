@@ -13,8 +13,8 @@ namespace canseal::sim {
 
 class SlcanPort {
  public:
-  // The pty's path is announced at once, and again if it has to be replaced.
-  SlcanPort(Rig& rig, Channel& channel);
+  // The pty's path is announced with `number` at once, and again if it has to be replaced.
+  SlcanPort(Rig& rig, Channel& channel, size_t number);
 
   void takeCommands();
   void flush() { pty_->flush(); }
@@ -27,6 +27,7 @@ class SlcanPort {
 
   Rig& rig_;
   Channel& channel_;
+  size_t number_;
   std::unique_ptr<Pty> pty_;
   slcan::Interpreter interpreter_;
   std::string input_;
