@@ -1,6 +1,7 @@
 """The likely cause where none of a stream's frames verifies."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from canseal.common.text import counted, named
 from canseal.decode import trials
@@ -30,6 +31,11 @@ def failure(follower: Follower, decoder: Decoder) -> str:
     start = f"no frame on {title(follower)} verifies"
     if follower.keys.stale_syncs and not follower.good_syncs:
         return f"{start}: {stale_syncs(follower)}"
+    if path := _key_file_that_fits(follower, decoder):
+        return (
+            f"{start}: its syncs verify under {path}, so its sender ran a header from before the "
+            "stream changed its key file: upload the sketches of its nodes with new headers"
+        )
     if settings := _settings_that_fit(follower, terms):
         return f"{start}: its syncs show that it has {settings}"
     if options := profile_that_fits(follower, decoder):
@@ -94,6 +100,14 @@ def _perhaps_secoc(follower: Follower, terms: Terms) -> str:
     looks_alike = spec.tag_bytes == DEFAULT_TAG_BYTES and spec.frames == 1
     alike = looks_alike and follower.key.cipher.name == SECOC_CIPHER
     return f"; if the stream is SecOC, see {terms.names('profile')}" if alike else ""
+
+
+def _key_file_that_fits(follower: Follower, decoder: Decoder) -> Path | None:
+    for ring in dict.fromkeys(each.keys.ring for each in decoder.followers):
+        is_alike = ring is not follower.keys.ring and ring.settled.key.cipher == follower.key.cipher
+        if is_alike and trials.synced(follower, [follower.spec], ring):
+            return ring.path
+    return None
 
 
 def _settings_that_fit(follower: Follower, terms: Terms) -> str | None:

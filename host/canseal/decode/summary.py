@@ -47,8 +47,8 @@ def retired_keys(decoder: Decoder) -> Iterator[str]:
     for path, retired in numbers.items():
         if retired:
             yield (
-                f"messages verified under {_numbered(retired)} of {path}, now retired: a revoked "
-                "node could have forged those that were recorded after its theft"
+                f"messages verified under {_numbered(retired)} of {path}, now retired: if the key "
+                "was replaced because it had leaked, those recorded after the leak may be forged"
             )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from canseal.decode.follower import Follower
 from canseal.decode.frames import Kind, SeenFrame
+from canseal.decode.keyring import Keyring
 from canseal.engine import streams
 from canseal.errors import SettingError
 from canseal.model.protocol import (
@@ -63,12 +64,14 @@ def whole_settings(
                 yield spec
 
 
-def synced(follower: Follower, specs: Iterable[Spec]) -> tuple[Spec, int] | None:
+def synced(
+    follower: Follower, specs: Iterable[Spec], ring: Keyring | None = None
+) -> tuple[Spec, int] | None:
     """The first under which a sync that the follower refused verifies, and its counter."""
     refused = follower.refused
     own = refused.get(follower.spec.control_channel or 0)
     syncs = dict.fromkeys((*filter(None, [own]), *islice(refused.values(), _MAX_TRIED_CHANNELS)))
-    generations = follower.keys.ring.usable[:_MAX_TRIED_GENERATIONS]
+    generations = (ring or follower.keys.ring).usable[:_MAX_TRIED_GENERATIONS]
     for generation, sync, spec in product(generations, syncs, specs):
         if generation.verifier.verifies(sync, spec):
             return spec, sync.counter

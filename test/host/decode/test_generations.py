@@ -49,7 +49,7 @@ def test_a_log_of_any_generation_decodes(decode, stream, number, has_sync):
     )
     assert result.column("status") == ["ok"] * 2
     assert result.stdout.endswith(f"; 2 ok under generation {number}\n")
-    assert ("now retired" in result.stderr) == (number < 2)
+    assert ("now retired: if the key was replaced because" in result.stderr) == (number < 2)
 
 
 @pytest.mark.parametrize("data_first", [True, False])

@@ -3,7 +3,7 @@
 import pytest
 
 from support import tool
-from support.traffic import EPOCH, SecOcSender, Sender, write_network
+from support.traffic import EPOCH, SecOcSender, Sender, write_key, write_network
 from support.whole_model import WholeSender
 
 STREAM = {"name": "Motor", "id": 0x123, "length": 8, "sender": "board", "receivers": ["pc"]}
@@ -31,6 +31,19 @@ def test_a_diagnosis_names_fields_and_no_option(decode, tmp_path, sender, fields
     cause = tool.cause_of(decode(frames, stream=("--network", network)))
     assert advice in cause
     assert "--" not in cause
+
+
+@pytest.mark.parametrize(
+    ("sealed_with", "is_named"), [(bytes(range(1, 17)), True), (bytes(16), False)]
+)
+def test_a_stream_that_still_has_another_of_the_key_files(decode, tmp_path, sealed_with, is_named):
+    write_key(tmp_path / "old.key", key=bytes(range(1, 17)))
+    other = STREAM | {"name": "Other", "id": 0x200, "key_file": "old.key"}
+    network = write_network(tmp_path / "bus.toml", STREAM | {"length": 4}, other)
+    sender = Sender(key=sealed_with)
+    result = decode([*sender.sync(EPOCH), *sender.message(EPOCH)], stream=("--network", network))
+    assert "ok" not in result.column("status")
+    assert ("old.key, so its sender ran a header from before" in tool.cause_of(result)) == is_named
 
 
 def test_the_refusal_names_just_the_options_that_do_not_go_with_it(decode, tmp_path):
