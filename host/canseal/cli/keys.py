@@ -7,13 +7,14 @@ import click
 
 from canseal import network as network_file
 from canseal.cli import managed_bus
+from canseal.cli.keygen import warn
 from canseal.cli.managed_bus import say
 from canseal.errors import CanSealError
 from canseal.model import node_keys
 from canseal.rotation import report
 from canseal.rotation.courier import Courier
 from canseal.rotation.pace import Pace
-from canseal.rotation.replies import trouble_in
+from canseal.rotation.replies import likely_cause, trouble_in
 from canseal.rotation.roster import LOCK_SECONDS, Roster, read_key_file
 from canseal.rotation.survey import Survey, survey
 
@@ -39,6 +40,11 @@ def command(
     with reading as records:
         roster = Roster(network, records)
         files = {group: read_key_file(group) for group in network.groups}
+        causes = (roster.missing_node_keys(group, file) for group, file in files.items())
+        missing = next(filter(None, causes), None)
+        if missing and interface:
+            raise CanSealError(f"the boards cannot be asked, because {missing}")
+        warn(missing)
         found = _ask(roster, interface, channel, patience) if interface and channel else {}
     managed_bus.warn_of_files(roster, (group.key_file for group in files))
     say("As the boards report it:" if interface else "As the files record it:")
@@ -49,9 +55,13 @@ def command(
         say("")
         say(f"Revoked: {', '.join(map(roster.name, sorted(roster.revoked)))}")
     if failed := {
-        n for answers in found.values() for n, each in answers.items() if trouble_in(each)
+        number: trouble
+        for answers in found.values()
+        for number, each in answers.items()
+        if (trouble := trouble_in(each))
     }:
-        raise CanSealError(f"no generation was reported by {roster.names(failed)}")
+        cause = likely_cause(failed[min(failed)])
+        raise CanSealError(f"no generation was reported by {roster.names(failed)}{cause}")
 
 
 def _ask(roster: Roster, interface: str, channel: str, patience: float) -> Survey:

@@ -16,7 +16,15 @@ from canseal.model.epochs import LIFETIME_EPOCHS
 from canseal.model.key_file import GENERATIONS, GenerationKey, KeyFile, Phase, Rotation
 from canseal.network.model import Group
 from canseal.rotation.courier import Courier
-from canseal.rotation.replies import Code, Failure, Outcome, Receipt, holding, trouble_in
+from canseal.rotation.replies import (
+    Code,
+    Failure,
+    Outcome,
+    Receipt,
+    holding,
+    likely_cause,
+    trouble_in,
+)
 from canseal.rotation.roster import Roster
 
 _MOST_ROUNDS = 12
@@ -281,4 +289,4 @@ class GroupRotation:
             return StoppedError("the members keep restarting or changing their answers")
         (first, trouble), *others = sorted(self.troubles.items())
         more = f", and the table names {counted(len(others), 'more node')}" if others else ""
-        return StoppedError(f"{self._roster.name(first)} {trouble}{more}")
+        return StoppedError(f"{self._roster.name(first)} {trouble}{more}{likely_cause(trouble)}")

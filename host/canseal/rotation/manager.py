@@ -16,7 +16,10 @@ from canseal.rotation.replies import Code, Failure, Receipt, trouble_in
 from canseal.rotation.roster import LOCK_SECONDS, Roster, read_key_file
 from canseal.rotation.survey import Survey, survey
 
-_PROVISION = "provision it with `canseal provision --network` (a PC with update_state())"
+_PROVISION = (
+    "provision it with `canseal provision --network` "
+    "(a PC with create_state(), or with update_state() if it has a state file)"
+)
 _CAUSES = {
     Failure.NO_NODE_KEY: " (its store has format 1)",
     Failure.WRONG_NODE_KEY: " (it was provisioned from another copy of the files)",
@@ -53,7 +56,8 @@ class Manager:
         """Raises StoppedError if any group is left unfinished, after doing all that it can."""
         courier = Courier(link, self.roster.network.control_prefix, pace, self._contacts)
         if self._contacts:
-            say(f"asking {counted(len(self._contacts), 'node')} for their generations")
+            whose = "its" if len(self._contacts) == 1 else "their"
+            say(f"asking {counted(len(self._contacts), 'node')} for {whose} generations")
         found = survey(self.roster, courier, self._contacts)
         for rotation in self.rotations:
             self._check_boards(rotation, found)
@@ -71,7 +75,7 @@ class Manager:
             raise StoppedError(stops[0])
 
     def still_held(self) -> dict[int, list[Group]]:
-        """For each revoked node, the groups that it can still read and forge."""
+        """For each revoked node, the groups whose present key it may still hold."""
         held: dict[int, list[Group]] = {}
         for group, file in _key_files(self.roster):
             for number in self.roster.revoked.intersection(self.roster.outsiders(group, file)):
@@ -119,6 +123,8 @@ class Manager:
             for other in _blockers(roster, rotation.group):
                 if not self._includes(other):
                     raise self._finish_first(rotation.group, other)
+        if missing := roster.missing_node_keys(rotation.group, rotation.file):
+            raise CanSealError(f"{name} cannot be rotated, because {missing}")
         reasons = {n: why for n in rotation.members if (why := roster.why_unreachable(n))}
         for number, reason in reasons.items():
             alike = [each for each in reasons if reasons[each] == reason and each != number]
@@ -131,8 +137,9 @@ class Manager:
         # A rotation drops a revoked number, so this holds even if the node keys file has forgotten.
         if strangers := sorted({*rotation.members} - rotation.file.given.keys()):
             raise CanSealError(
-                f"{name} cannot be rotated, because by that file {roster.name(strangers[0])} was "
-                f"not given this group's key, or was revoked since: {_way_out(rotation)}"
+                f"{name} cannot be rotated, because that key file shows that "
+                f"{roster.name(strangers[0])} was not given this group's key, or was revoked "
+                f"since: {_way_out(rotation)}"
             )
 
     def _check_boards(self, rotation: GroupRotation, found: Survey) -> None:

@@ -55,6 +55,11 @@ _REFUSALS = {
     Code.FULL: "has an unfinished rotation of another group",
     Code.WRITE_FAILED: "cannot write to its EEPROM",
 }
+_LIKELY_CAUSES = {
+    Failure.SILENT.value: "a node is silent if it is off, or if its sketch lacks Fleet<>, "
+    "as a hand-written Node<Cipher> does",
+    Failure.UNCONFIRMED.value: "if another program uses this serial adapter, give each its own",
+}
 _STAGES = {
     Code.SETTLED: "",
     Code.LOADED: ", loaded but not in use",
@@ -67,6 +72,11 @@ def trouble_in(outcome: Outcome) -> str | None:
     if isinstance(outcome, Receipt):
         return _REFUSALS.get(outcome.code)
     return None if outcome is Failure.RESTARTED else outcome.value
+
+
+def likely_cause(trouble: str) -> str:
+    """To end a sentence about the trouble."""
+    return f" ({_LIKELY_CAUSES[trouble]})" if trouble in _LIKELY_CAUSES else ""
 
 
 def holding(receipt: Receipt) -> str:

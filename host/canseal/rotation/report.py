@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from canseal.common.text import named
 from canseal.model.key_file import KeyFile, Phase, Rotation
+from canseal.model.protocol import AUTH_MODE
 from canseal.network.model import Group
 from canseal.rotation.group_rotation import GroupRotation
 from canseal.rotation.manager import Manager
@@ -24,9 +25,9 @@ def closing(manager: Manager) -> Iterator[str]:
     held = manager.still_held()
     for number in sorted({*held, *roster.without}):
         name = roster.name(number)
-        if others := [each.name for each in held.get(number, []) if each not in chosen]:
+        if others := [each for each in held.get(number, []) if each not in chosen]:
             yield (
-                f"{name} is revoked, but can still read and forge {named(others, most=20)}: "
+                f"{name} is revoked, but can still {_abuses_of_each(others)}: "
                 "run the command with --without and no --key-file to rotate those."
             )
         elif number not in held:
@@ -48,7 +49,9 @@ def inventory(
     for number in sorted({*roster.listed(group), *outsiders}):
         holds, answer = _recorded(file, number), answers.get(number)
         if number in outsiders:
-            remark = f"{_standing(roster, number)}, but can still read and forge"
+            remark = f"{_standing(roster, number)}, but can still {_abuses(group)}"
+            if number not in roster.revoked:  # provisioning it anew does not undo that
+                remark += ": its key may have been copied before"
         elif number in roster.revoked:
             holds, remark = "no present key", "revoked"
         elif answer is None:
@@ -106,7 +109,7 @@ def _state(roster: Roster, rotation: GroupRotation) -> Iterator[str]:
     yield f"{name} is not rotated yet. {_streams(rotation)}"
     if outsiders := roster.outsiders(rotation.group, file):
         leaked = file.next is not None and not file.next.holders.isdisjoint(outsiders)
-        yield f"{roster.names(outsiders)} {_powers(None if leaked else file.next)}"
+        yield f"{roster.names(outsiders)} {_powers(rotation.group, None if leaked else file.next)}"
 
 
 def _streams(rotation: GroupRotation) -> str:
@@ -126,10 +129,29 @@ def _streams(rotation: GroupRotation) -> str:
     }[new.phase].format(old=old, new=new.generation)
 
 
-def _powers(secret: Rotation | None) -> str:
+def _is_encrypted(group: Group) -> bool:
+    """Anybody can read a stream in mode auth."""
+    return any(each.mode != AUTH_MODE for each in group.streams)
+
+
+def _abuses(group: Group) -> str:
+    return "read and forge" if _is_encrypted(group) else "forge"
+
+
+def _abuses_of_each(groups: Sequence[Group]) -> str:
+    names: dict[str, list[str]] = {}
+    for group in groups:
+        names.setdefault(_abuses(group), []).append(group.name)
+    return ", and ".join(f"{verbs} {named(each, most=20)}" for verbs, each in names.items())
+
+
+def _powers(group: Group, secret: Rotation | None) -> str:
     """`secret` is the unfinished rotation, if the outsiders lack its key."""
     if secret is None or secret.phase is Phase.LOAD:
-        return "can still read and forge these streams."
+        return f"can still {_abuses(group)} these streams."
+    if not _is_encrypted(group):
+        whom = "every member" if secret.phase is Phase.USE else "a member that has the older key"
+        return f"can still forge to {whom}."
     if secret.phase is Phase.USE:
         return "can still read the senders that have not switched, and forge to every member."
     return "can no longer read these streams, but can forge to a member that has the older key."

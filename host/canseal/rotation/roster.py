@@ -97,6 +97,25 @@ class Roster:
             return "has no stream with a control channel"
         return None
 
+    def missing_node_keys(self, group: Group, file: KeyFile) -> str | None:
+        """The cause and the way out, if members were provisioned but there is no node keys file."""
+        path = self.records.path
+        if path.exists() or not any(
+            map(self.takes_orders, file.given.keys() & self.members(group))
+        ):
+            return None
+        orphans = [
+            each.name
+            for each in path.parent.glob("*.nodes.key")
+            if not each.with_name(each.name.removesuffix("nodes.key") + "toml").exists()
+        ]
+        old = orphans[0] if len(orphans) == 1 else "its node keys file"
+        return (
+            f"the node keys file {path} is missing: restore it from a backup or, if you renamed "
+            f"the network file, rename {old} to {path.name}; only if it is lost or never existed, "
+            "provision every node with `canseal provision --network`"
+        )
+
     def contacts(self, numbers: Iterable[int]) -> dict[int, Contact]:
         """A node is tried first on the channel that disturbs the fewest others."""
         channels = {node.number: self._channels_of(node) for node in self.network.nodes}

@@ -76,7 +76,8 @@ def test_a_receipt_that_does_not_verify_confirms_nothing(group, monkeypatch):
         return [frame]
 
     group.meddle = garble
-    assert "brakes answers, but sends no valid receipt" in group.rotate().error
+    cause = "brakes answers, but sends no valid receipt (if another program uses this serial"
+    assert cause in group.rotate().error
     assert max(checks.values()) == 8
     assert len(group["pedal"].holds()) == 2
 

@@ -103,11 +103,11 @@ def test_revoking_again_deletes_the_key_of_a_provisioning_that_was_cut_off(group
 
 def test_revoking_from_one_group_names_the_others_which_later_leave_the_node_out(cart):
     output = cart.finish("--key-file", COMMANDS, "--without", "remote")
-    assert "remote is revoked, but can still read and forge telemetry.key" in output
+    assert "remote is revoked, but can still forge telemetry.key" in output
     cart.assert_settled(0, TELEMETRY)
     shown = cart.run(keys.command).output
     assert "remote 3 no present key revoked" in shown
-    assert "remote 3 generation 0 revoked, but can still read and forge" in shown
+    assert "remote 3 generation 0 revoked, but can still forge" in shown
     assert "holds no key" not in output
     cart.finish("--key-file", TELEMETRY)
     cart.assert_settled(1, TELEMETRY, without=["remote"])
@@ -131,6 +131,7 @@ def test_a_group_that_no_stream_has_is_named_when_its_holder_is_revoked(cart):
 def test_a_former_member_is_left_out_and_catches_up_when_it_is_one_again(cart):
     text = cart.path.read_text()
     edit(cart.path, ', "remote"', "")
+    assert "can still forge: its key may have been copied before" in cart.run(keys.command).output
     assert "remote 3 an old key no longer a member" in cart.finish("--key-file", COMMANDS)
     cart.assert_settled(1, without=["remote"])
     assert 3 in cart.file().given
@@ -154,6 +155,8 @@ def test_a_former_member_is_left_out_and_catches_up_when_it_is_one_again(cart):
 def test_a_member_that_goes_off_stops_it_soon_and_the_same_command_finishes(
     step, state, powers, group
 ):
+    edit(group.path, '"auth"', '"aead"')
+
     def switch_off(piece):
         group["brakes"].on &= piece.step is not step
 
@@ -163,6 +166,7 @@ def test_a_member_that_goes_off_stops_it_soon_and_the_same_command_finishes(
         result = group.rotate("--without", "remote")
         assert 10 <= group.time - began < 12
         assert "brakes does not answer" in result.error
+        assert "a hand-written Node<Cipher>" in result.error
         assert state in result.output
         assert f"remote {powers}" in result.output
         assert "confirmed" not in result.output
@@ -172,6 +176,25 @@ def test_a_member_that_goes_off_stops_it_soon_and_the_same_command_finishes(
     group["brakes"].on = True
     group.finish("--without", "remote")
     group.assert_settled(1, without=["remote"])
+
+
+@pytest.mark.parametrize(
+    ("step", "powers"),
+    [(Step.LOAD, "these streams"), (Step.USE, "to every member"), (Step.RETIRE, "to a member")],
+)
+def test_reading_is_no_power_where_nothing_is_encrypted(step, powers, group):
+    def switch_off(piece):
+        group["brakes"].on &= piece.step is not step
+
+    group.before = switch_off
+    assert f"remote can still forge {powers}" in group.rotate("--without", "remote").output
+
+
+def test_each_group_that_a_revoked_node_keeps_has_its_own_powers(new_fleet):
+    fleet = new_fleet((*CART, ("third.key", "pedal", "remote")))
+    edit(fleet.path, '"auth"', '"aead"')
+    output = fleet.finish("--key-file", "third.key", "--without", "remote")
+    assert "can still read and forge commands.key, and forge telemetry.key:" in output
 
 
 def test_a_revocation_does_the_groups_that_it_can(cart):
@@ -201,8 +224,21 @@ def test_a_node_without_rotation_is_refused(group):
 
 
 def test_members_without_a_node_key_on_file_are_refused(group):
-    group.node_keys_path.unlink()
+    node_keys.save(replace(node_keys.read(group.node_keys_path), nodes={}))
     assert_refused(group, "pedal has no node key in cart.nodes.key (as for brakes, remote): provi")
+    assert_refused(group, "a PC with create_state(), or with update_state() if it has a state")
+
+
+def test_a_missing_node_keys_file_is_named_as_the_cause(group):
+    old = group.node_keys_path.rename(group.folder / "old.nodes.key")
+    advice = "is missing: restore it from a backup or, if you renamed the network file, rename "
+    assert_refused(group, f"{advice}old.nodes.key to cart.nodes.key", "--without", "remote")
+    assert advice in group.run(keys.command, *BUS).error
+    assert advice in group.run(keys.command).output
+    (group.folder / "old.toml").touch()  # so those keys are another network's
+    assert_refused(group, f"{advice}its node keys file to")
+    old.rename(group.node_keys_path)
+    assert "asking 1 node for its gen" in group.finish("--without", "remote", "--without", "pedal")
 
 
 def test_a_board_of_format_1_is_refused_but_can_be_revoked(group):
@@ -276,7 +312,7 @@ def test_keys_asks_the_boards_and_changes_nothing(cart):
     commands, telemetry = result.output.split(f"{TELEMETRY} (ascon-aead128): generation 0")
     assert "brakes 2 generation 1 in use, and the key before it" in commands
     assert "brakes 2 generation 0 remote 3 unknown does not answer" in telemetry
-    assert result.error == "no generation was reported by remote, display"
+    assert result.error.startswith("no generation was reported by remote, display (a node is")
     assert cart.time - began < 12
     assert cart.files() == files
     assert "takes both" in cart.run(keys.command, *BUS[:2]).error
