@@ -33,7 +33,8 @@ Text formatOf(const Survey& survey) {
   return survey.found == store::Found::Groups || survey.lostEntry ? F("2") : F("1");
 }
 
-void runStatus(const Argument& argument) {
+// The commands are outlined, or all their variables would lie on the stack under each of them.
+CANSEAL_OUTLINE void runStatus(const Argument& argument) {
   uint16_t offset = 0;
   if (!argument.read(offset)) {
     return logGarbled();
@@ -61,7 +62,7 @@ void runStatus(const Argument& argument) {
   logOk(F("status"));
 }
 
-void runFuse() {
+CANSEAL_OUTLINE void runFuse() {
   Line(F("fuse")).number(F("brown_out"), readBrownOutFuse()).end();
   logOk(F("fuse"));
 }
@@ -88,7 +89,7 @@ bool orderIsWhole(const Argument& argument, const GroupList& list) {
   return true;
 }
 
-void runCompare(const Argument& argument) {
+CANSEAL_OUTLINE void runCompare(const Argument& argument) {
   if (orderIsWhole(argument, GroupList(order))) {
     const Likeness like = SurveyedStore(order.offset).likenessTo(order);
     Line line(F("likeness"));
@@ -103,7 +104,7 @@ void logOutcome(Text command, Status status) {
   status == Status::Ok ? logOk(command) : logStatus(status);
 }
 
-void runStep(const Argument& argument, Text name, Store::Step step) {
+CANSEAL_OUTLINE void runStep(const Argument& argument, Text name, Store::Step step) {
   const GroupList list(order);
   if (!orderIsWhole(argument, list)) {
     return;
@@ -126,7 +127,7 @@ void runStep(const Argument& argument, Text name, Store::Step step) {
 }
 
 // The offset, and whether all that lies after the store goes too.
-void runBlank(const Argument& argument) {
+CANSEAL_OUTLINE void runBlank(const Argument& argument) {
   uint8_t bytes[3] = {};
   if (!argument.read(bytes)) {
     return logGarbled();

@@ -10,14 +10,30 @@ namespace store = canseal::store;
 constexpr uint8_t kTicketBytes = 4;
 constexpr uint8_t kLeastKeyBytes = 16;
 
-// In an order, a group is id (2), generation (2), key length (1) and key, which is less than its
-// slot takes. So there is room for whatever fits the EEPROM.
+// In an order, a group is id (2), generation (2), key length (1) and key. There is room for
+// whatever fits the EEPROM and no more, since an Uno needs the rest of its RAM for the stack.
 constexpr uint8_t kGroupHeadBytes = 5;
-constexpr uint16_t kRoomForSlots = canseal::EepromPort::size() - store::kNodeKeyAddress;
-constexpr uint16_t kMostGroupBytes = store::kMaxGroups * (kGroupHeadBytes + store::kMaxKeyBytes);
-constexpr uint16_t kGroupBytes = kRoomForSlots < kMostGroupBytes ? kRoomForSlots : kMostGroupBytes;
-constexpr uint16_t kShortGroups = kGroupBytes / (kGroupHeadBytes + kLeastKeyBytes);
-constexpr uint8_t kMostGroups = kShortGroups < store::kMaxGroups ? kShortGroups : store::kMaxGroups;
+constexpr uint8_t kSlotHeadBytes = store::kLongestSlot - store::kMaxKeyBytes;
+
+constexpr uint16_t atMost(uint16_t limit, uint16_t value) {
+  return value < limit ? value : limit;
+}
+
+constexpr uint8_t groupsThatFit(uint8_t keyBytes) {
+  return atMost(store::kMaxGroups, (canseal::EepromPort::size() - store::slotsEnd(0, keyBytes)) /
+                                       (kSlotHeadBytes + keyBytes));
+}
+
+// For the worst of the key lengths from this one up.
+constexpr uint16_t groupBytesFrom(uint8_t keyBytes, uint16_t most = 0) {
+  return keyBytes > store::kMaxKeyBytes ? most
+         : groupsThatFit(keyBytes) * (kGroupHeadBytes + keyBytes) > most
+             ? groupBytesFrom(keyBytes, groupsThatFit(keyBytes) * (kGroupHeadBytes + keyBytes))
+             : groupBytesFrom(keyBytes + 1, most);
+}
+
+constexpr uint16_t kGroupBytes = groupBytesFrom(kLeastKeyBytes);
+constexpr uint8_t kMostGroups = groupsThatFit(kLeastKeyBytes);
 
 // It arrives as it lies in memory; docs/reference/keys.md lists the fields. With groups, `key` is
 // the node key. Without, it is the one key of a plain format-1 store.

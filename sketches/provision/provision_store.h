@@ -71,8 +71,14 @@ class Store : public SurveyedStore {
         return status;
       }
     }
-    return store::provision(memory_, {store::Origin::Provisioned, order.nodeNumber, order.cipherId,
-                                      order.key, order.keyBytes, order.leastEpoch, force});
+    return writeOneKey(order);
+  }
+
+  // Outlined, so that its records do not lie on the stack under the other ways of carryOut().
+  CANSEAL_OUTLINE Status writeOneKey(const Order& order) {
+    return store::provision(
+        memory_, {store::Origin::Provisioned, order.nodeNumber, order.cipherId, order.key,
+                  order.keyBytes, order.leastEpoch, order.has(Order::kOverwriteForeign)});
   }
 
   // Wipes every key and keeps the epochs. With `toTheEnd`, also all that lies after the store.

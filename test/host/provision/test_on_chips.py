@@ -1,6 +1,7 @@
 """Provisioning groups with the real firmware, and the stores that it has always made."""
 
 import re
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,12 +12,14 @@ from canseal import simulator
 from canseal.boards import BOARDS
 from canseal.cli import blank, provision
 from canseal.console.records import scan_line
+from canseal.firmware.project import Project
 from canseal.model import node_keys
 from canseal.model.ciphers import catalogue
 from canseal.provision import sketch
 from firmware.portability import builds
 from firmware.portability.test_nano_every import emulate
 from support import examples
+from support.sizes import size_of
 from support.tool import ROOT
 from support.workshop import Board
 
@@ -83,6 +86,39 @@ def test_a_trial_key_runs_again_after_blanking_and_carries_on_from_the_epoch(tmp
     assert CliRunner().invoke(blank.command, ["--eeprom", str(image)]).exception is None
     assert hears_itself()
     assert Board(image.read_bytes()).epoch > 32768
+
+
+def gauged_firmware():
+    """The sketch, which answers `fuse` with its deepest stack too."""
+    folder = ROOT / "build" / "gauged" / "provision"
+    shutil.copytree(ROOT / "sketches" / "provision", folder, dirs_exist_ok=True)
+    gauge = (ROOT / "test" / "firmware" / "sketches" / "StackDepth" / "StackDepth.ino").read_text()
+    gauge = gauge.replace("serialEvent", "reportStack")
+    text = (folder / "provision.ino").read_text().replace("runFuse();", "reportStack();")
+    (folder / "provision.ino").write_text(f"void reportStack();\n{text}{gauge}")
+    flags = sketch.project(BOARDS["uno"]).sketch_flags
+    return Project(BOARDS["uno"], folder, sketch_flags=flags).build()
+
+
+def test_the_sketchs_stack_stays_clear_of_its_order_on_an_uno():
+    one_key = sketch.Order(0, catalogue()["ascon-aead128"], 0, 1, sketch.Flag(0), NODE_KEY)
+    groups = tuple(sketch.GroupKey(n, 0, bytes([n + 1]) * 16) for n in range(2))
+    orders = [replace(one_key, groups=groups[:count]) for count in (2, 1, 0)]
+    steps = [(each, step) for each in orders for step in ("compare", "claim", "write")]
+    commands = [command for step in steps for command in sketch.order_commands(*step)]
+    commands += [("status", bytes(2)), ("blank", bytes(3)), ("fuse", b"")]
+    events, seconds = [], 0.1
+    for name, data in commands:
+        events.append(simulator.Type(seconds, 0, f"{name} {sketch.argument(data)}\n"))
+        seconds += 1.2 if name in ("claim", "write", "blank") else 0.03
+    elf = gauged_firmware()
+    board = simulator.Node(BOARDS["uno"], elf, module=False)
+    printed = "\n".join(each.text for each in simulator.run([board], seconds, events=events))
+    assert "error" not in printed
+    deepest = int(re.search(r"stack (\d+)", printed)[1])
+    print(size_of(elf), deepest)
+    room_for_interrupts = 64
+    assert size_of(elf).ram + deepest + room_for_interrupts <= 2048
 
 
 @pytest.mark.sweep

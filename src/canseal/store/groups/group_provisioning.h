@@ -182,7 +182,7 @@ class GroupWriter {
   }
 
   // Into a cleared store. One group makes a seed, which firmware for format 1 can run too.
-  bool write() {
+  CANSEAL_OUTLINE bool write() {
     KeyRecord record;
     memset(&record, kErased, sizeof record);
     if (order_.count == 1) {
@@ -255,7 +255,7 @@ class GroupWriter {
 
 // A power cut leaves the old keys, the new ones, or a store that refuses to run.
 template <class Memory>
-Status provisionGroups(Memory& memory, const GroupProvision& order) {
+CANSEAL_OUTLINE Status provisionGroups(Memory& memory, const GroupProvision& order) {
   GroupWriter<Memory> writer(memory, order);
   Status status = writer.check();
   if (status != Status::Ok) {
