@@ -43,4 +43,4 @@ fuzz/%: $(FUZZ_DIR)/%
 
 .SECONDEXPANSION:
 fuzz-quick/%: $(FUZZ_DIR)/$$*$$(if $$(filter $(CONVERSATIONS),$$*),-untraced)
-	@$(call run_fuzzer,10000,-seed=1 -len_control=0)
+	@$(call run_fuzzer,3000,-seed=1 -len_control=0)

@@ -39,5 +39,5 @@ def warnings_of_copies(network: Network) -> Iterator[str]:
     for copy in copies_in(network):
         yield (
             f"the key in {copy.group.name} is also in {copy.other.name}, whose nodes can "
-            "therefore read and forge its streams: replace it with `canseal rotate` or `keygen`"
+            "therefore forge its streams: replace it with `canseal rotate` or `keygen`"
         )

@@ -39,7 +39,7 @@ WHOLE_BUGS = {
     "padding is not checked": ("G3", "padding |= frame.data[content];", "", "Fd"),
 }
 PACED_BUGS = {
-    "a late outbox starts at epoch 0": ("G1", "node.streamsJoined = true;", ""),
+    "a late outbox is never started": ("G4", "node.streamsJoined = true;", ""),
     "a slow poll takes one step": ("G4", "pace.slow() ? catchUp(elapsed) : step()", "step()"),
 }
 # These name their test file too.
