@@ -24,12 +24,16 @@ constexpr uint8_t groupsThatFit(uint8_t keyBytes) {
                                        (kSlotHeadBytes + keyBytes));
 }
 
+constexpr uint16_t atLeast(uint16_t limit, uint16_t value) {
+  return value > limit ? value : limit;
+}
+
 // For the worst of the key lengths from this one up.
-constexpr uint16_t groupBytesFrom(uint8_t keyBytes, uint16_t most = 0) {
-  return keyBytes > store::kMaxKeyBytes ? most
-         : groupsThatFit(keyBytes) * (kGroupHeadBytes + keyBytes) > most
-             ? groupBytesFrom(keyBytes, groupsThatFit(keyBytes) * (kGroupHeadBytes + keyBytes))
-             : groupBytesFrom(keyBytes + 1, most);
+constexpr uint16_t groupBytesFrom(uint8_t keyBytes) {
+  return keyBytes > store::kMaxKeyBytes
+             ? 0
+             : atLeast(groupsThatFit(keyBytes) * (kGroupHeadBytes + keyBytes),
+                       groupBytesFrom(keyBytes + 1));
 }
 
 constexpr uint16_t kGroupBytes = groupBytesFrom(kLeastKeyBytes);
