@@ -123,13 +123,13 @@ def test_the_sketchs_stack_stays_clear_of_its_order_on_an_uno():
 
 @pytest.mark.sweep
 @builds.needs_gcc_7
-def test_the_nano_everys_chip_takes_four_groups_but_not_five(tmp_path):
-    def writing(count):
-        groups = tuple(sketch.GroupKey(n, n + 7, bytes([n]) * 16) for n in range(count))
-        order = sketch.Order(0, catalogue()["xoodyak"], 0, 1, sketch.Flag(0), NODE_KEY)
+def test_the_nano_everys_chip_takes_four_groups_only_where_they_fit(tmp_path):
+    def writing(offset):
+        groups = tuple(sketch.GroupKey(n, n + 7, bytes([n]) * 16) for n in range(4))
+        order = sketch.Order(offset, catalogue()["xoodyak"], 0, 1, sketch.Flag(0), NODE_KEY)
         return sketch.order_commands(replace(order, groups=groups), "write")
 
-    commands = [*writing(5), *writing(4), ("status", bytes(2)), ("fuse", b"")]
+    commands = [*writing(22), *writing(0), ("status", bytes(2)), ("fuse", b"")]
     typed = "".join(f"{name} {sketch.argument(data)}\n" for name, data in commands)
     elf = builds.nano_every(16_000_000).link(ROOT / "sketches" / "provision", tmp_path)
     printed = emulate(elf, 16_000_000, 1.5, typed.encode())
