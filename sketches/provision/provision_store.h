@@ -137,15 +137,7 @@ class Store : public SurveyedStore {
            (memory_.write(0, store::kErased) && erase(1, storeBytes()));
   }
 
-  // From the top down, since the entry tells how far the slots reach.
-  bool erase(uint16_t first, uint16_t end) {
-    while (end > first) {
-      if (!memory_.write(--end, store::kErased)) {
-        return false;
-      }
-    }
-    return true;
-  }
+  bool erase(uint16_t first, uint16_t end) { return store::eraseDown(memory_, first, end); }
 };
 
 }  // namespace provision

@@ -25,8 +25,8 @@ class Bug(NamedTuple):
 BUGS = {
     "provisioning leaves the keys beyond format 1's bytes": Bug(
         "K1 broken: node .* holds a key that is retired, or not its own",
-        "erase(kEntryAddress, end)",
-        "erase(kEntryAddress, BUG ? kStoreBytes : end)",
+        "eraseDown(memory_, kEntryAddress, end)",
+        "eraseDown(memory_, kEntryAddress, BUG ? kStoreBytes : end)",
     ),
     "a seed with a torn first byte is no seed": Bug(
         r"K2 broken: begin\(\) failed",
@@ -66,7 +66,7 @@ BUGS = {
     "a node keeps a retired key in RAM": Bug(
         "K3 broken: node .* takes messages under a stolen key",
         "setKey(*group.slot, group.setKey, settled ? held.newest : held.older);",
-        """if (!(BUG && settled && handsOver(&group))) {
+        """if (!(BUG && settled && handsOver(group))) {
           setKey(*group.slot, group.setKey, settled ? held.newest : held.older);
         } else {
           return;

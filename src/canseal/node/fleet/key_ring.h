@@ -60,7 +60,7 @@ class KeyRing : public store::GroupStore<Eeprom, Clock> {
   CANSEAL_OUTLINE void leave(GroupLink& group) {
     NodeState& node = *group.slot->node;
     const NodeState::Change change(node);
-    const KeySlot* const spare = handsOver(&group) ? group.spare : group.slot;
+    const KeySlot* const spare = handsOver(group) ? group.spare : group.slot;
     for (Link* link = node.links; link != nullptr; link = link->following) {
       if (link->keySlot == group.slot || link->keySlot == spare) {
         link->keySlot = nullptr;
@@ -83,9 +83,7 @@ class KeyRing : public store::GroupStore<Eeprom, Clock> {
     return group;
   }
 
-  bool handsOver(const GroupLink* group) const {
-    return group != nullptr && handover_.concerns(*group->slot);
-  }
+  bool handsOver(const GroupLink& group) const { return handover_.concerns(*group.slot); }
 
   // Brings every group's keys and streams to the stage that the store has.
   CANSEAL_OUTLINE Status followStore() {
@@ -113,7 +111,7 @@ class KeyRing : public store::GroupStore<Eeprom, Clock> {
     if (!settled) {
       handover_.begin(*group.slot, *group.spare);
     }
-    if (handsOver(&group)) {
+    if (handsOver(group)) {
       setKey(*group.spare, group.setKey, settled ? store::kNoSlot : held.newest);
       if (!held.waiting) {
         handover_.moveStreams(settled);

@@ -23,6 +23,17 @@ struct GroupProvision {
   bool overwriteForeign;  // only the first bytes are looked at, so the caller checks the rest
 };
 
+// From the top down, since the entry tells how far the slots reach.
+template <class Memory>
+bool eraseDown(Memory& memory, uint16_t first, uint16_t end) {
+  while (end > first) {
+    if (!memory.write(--end, kErased)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 // What a store holds before it is rewritten, whatever its format and wherever it was cut off.
 template <class Memory>
 class FormerStore {
@@ -97,21 +108,11 @@ class FormerStore {
     return BasicEpochRing<SomePairs>::fill(memory_, spent_, SomePairs{kPairsBesideGroups});
   }
 
-  // From the top down, since the entry tells how far the slots reach.
   bool wipeKeys() {
     const uint16_t end =
         hasEntry_ ? groupStoreBytes(table_.entry.groups, table_.entry.width) : kStoreBytes;
-    return memory_.write(0, kErased) && erase(kEntryAddress, end) &&
-           erase(offsetof(KeyRecord, key), kRingAddress);
-  }
-
-  bool erase(uint16_t first, uint16_t end) {
-    while (end != first) {
-      if (!memory_.write(--end, kErased)) {
-        return false;
-      }
-    }
-    return true;
+    return memory_.write(0, kErased) && eraseDown(memory_, kEntryAddress, end) &&
+           eraseDown(memory_, offsetof(KeyRecord, key), kRingAddress);
   }
 
   Memory& memory_;
